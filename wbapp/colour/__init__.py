@@ -1,0 +1,1 @@
+"""Colour maths: small pure functions that know nothing of files or networks."""

@@ -1,0 +1,1 @@
+"""From a Photo to an Estimate of its light."""

@@ -1,0 +1,1 @@
+"""The torch networks and their weights files. Importing any module here loads torch."""

@@ -1,0 +1,93 @@
+"""A trained classifier: its network, its clusters, and how it looks at a photo."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wbapp.colour.camera import Camera
+from wbapp.colour.spaces import Array
+from wbapp.errors import UserError
+from wbapp.networks.backbones import BackboneClassifier
+from wbapp.networks.scorer import ClusterScorer
+from wbapp.networks.views import fixed_frames, look_through
+from wbapp.networks.weights import load_weights, save_weights
+from wbapp.photos.sample import Sample, blank_clipped
+
+
+@dataclass(frozen=True)
+class ClassifierConfig:
+    network: str = "scorer"
+    """`scorer`, `alexnet` (the paper's Table 1) or the name of a timm model."""
+    view_side: int = 64
+    views: int = 6
+    """How many crops of a photo are averaged."""
+    smallest_view: float = 0.85
+    largest_turn: float = 0.0
+    divide_by_daylight: bool = True
+    """Work relative to each camera's D65 response, which lays all cameras' lights on one curve."""
+    uncertainty_scale: float = 1.0
+    """From the spread of the probabilities to the angle that holds nine true lights in ten."""
+    known_cameras: list[list[float]] = field(default_factory=list)
+    """For each calibrated camera: its stated D65 response, then the one its lights show."""
+
+    def reference(self, camera: Camera) -> Array:
+        """Return the camera RGB that the network sees as (1, 1, 1)."""
+        if not self.divide_by_daylight:
+            return np.ones(3)
+        for known in self.known_cameras:
+            if np.allclose(known[:3], camera.daylight, rtol=2e-3):
+                return np.array(known[3:])
+        return camera.daylight
+
+
+def build_network(name: str, centres: Tensor, *, pretrained: bool = False) -> nn.Module:
+    if name == "scorer":
+        return ClusterScorer(centres)
+    return BackboneClassifier(name, centres, pretrained=pretrained)
+
+
+@dataclass(eq=False)
+class Classifier:
+    config: ClassifierConfig
+    network: nn.Module
+
+    @classmethod
+    def load(cls, path: Path) -> "Classifier":
+        stored, tensors = load_weights(path, "classifier")
+        try:
+            config = ClassifierConfig(**stored)
+            network = build_network(config.network, tensors["centres"])
+            network.load_state_dict(tensors)
+        except (KeyError, TypeError, RuntimeError) as error:
+            raise UserError(f"{path}: the weights do not match their configuration") from error
+        return cls(config, network.eval())
+
+    def save(self, path: Path) -> None:
+        save_weights(path, "classifier", asdict(self.config), self.network)
+
+    def centres(self, camera: Camera) -> Array:
+        """Return the [K, 3] cluster centres in this camera's RGB."""
+        return self.network.get_buffer("centres").cpu().numpy() * self.config.reference(camera)
+
+    def views(self, sample: Sample) -> Tensor:
+        """Return the [views, 3, side, side] crops that the network is shown."""
+        config = self.config
+        pixels = sample.linear if sample.rendered else blank_clipped(sample.linear)
+        relative = pixels / config.reference(sample.camera).astype(np.float32)
+        image = torch.from_numpy(relative).permute(2, 0, 1).clamp(min=0)
+        frames = fixed_frames(config.views, config.smallest_view, config.largest_turn)
+        return look_through(image.expand(len(frames), -1, -1, -1), frames, config.view_side)
+
+    @torch.inference_mode()
+    def probabilities(self, samples: Sequence[Sample]) -> Array:
+        """Return [samples, K], averaged over each sample's views."""
+        views = torch.cat([self.views(sample) for sample in samples])
+        device = self.network.get_buffer("centres").device
+        # On a CPU, small batches stay in the cache.
+        batches = views.split(24 if device.type == "cpu" else 512)
+        each = torch.cat([self.network(batch.to(device)).softmax(1) for batch in batches])
+        return each.view(len(samples), -1, each.shape[1]).mean(1).double().cpu().numpy()

@@ -1,0 +1,41 @@
+"""The small image that estimators see, made the same way for training and for users' photos."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wbapp.colour.camera import Camera
+from wbapp.colour.lights import Light
+from wbapp.colour.spaces import Array
+
+SAMPLE_SIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    linear: Array
+    """Square float32 RGB: unbalanced camera values, or linear sRGB. Zero means no evidence."""
+    camera: Camera
+    as_shot: Light | None = None
+    rendered: bool = False
+    """True for a JPEG and its kin, which a camera has balanced and toned already."""
+    mask: Array | None = None
+    """The user's own class for each pixel, for the semantic model."""
+
+
+def shrink_to_square(linear: Array, side: int = SAMPLE_SIDE) -> Array:
+    """Resize to `side` by `side`, ignoring the aspect ratio."""
+    enlarging = max(linear.shape[:2]) <= side
+    method = cv2.INTER_NEAREST_EXACT if enlarging else cv2.INTER_AREA
+    return cv2.resize(linear, (side, side), interpolation=method).astype(np.float32)
+
+
+def blank_clipped(linear: Array) -> Array:
+    """Zero the pixels piled up at the image's maximum: their colour is the sensor's limit."""
+    at_top = (linear >= 0.97 * linear.max()).view(np.uint8)
+    at_top = at_top[..., 0] | at_top[..., 1] | at_top[..., 2]
+    # A lone brightest pixel is good evidence, and an even surface filling the frame is all of it.
+    if not 0.001 < at_top.mean() < 0.9:
+        return linear
+    return linear * (1 - at_top)[..., None]

@@ -1,0 +1,1 @@
+"""Training and scoring. Only the commands import this; the app runs without it."""

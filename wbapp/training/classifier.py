@@ -1,0 +1,115 @@
+"""Trains the cluster classifier."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from wbapp.errors import UserError
+from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
+from wbapp.training.batches import Batch, LinearBatches
+from wbapp.training.clusters import angular_k_means
+from wbapp.training.labelled import Labelled
+from wbapp.training.loop import Run, fit, muon_and_adamw
+from wbapp.training.recipes import Recipe
+
+_FEWEST_LIGHTS_TO_CALIBRATE = 20
+
+
+class Batches(Protocol):
+    def draw_lights(self, count: int) -> Tensor: ...
+    def draw(self, progress: float) -> Batch: ...
+
+
+def config_for(recipe: Recipe) -> ClassifierConfig:
+    return ClassifierConfig(
+        network=recipe.network,
+        view_side=recipe.view_side,
+        views=recipe.views,
+        smallest_view=recipe.smallest_view,
+        largest_turn=recipe.view_turn,
+        divide_by_daylight=recipe.divide_by_daylight,
+        uncertainty_scale=recipe.uncertainty_scale,
+    )
+
+
+def fingerprint(images: Sequence[Labelled]) -> str:
+    listing = repr([(image.path.name, image.light) for image in images])
+    return f"{len(images)} images {zlib.crc32(listing.encode()):08x}"
+
+
+def train_classifier(
+    images: Sequence[Labelled], recipe: Recipe, run: Run, photos: Tensor | None = None
+) -> Classifier:
+    config = config_for(recipe)
+    if recipe.calibrate_cameras:
+        config = replace(config, known_cameras=calibrate_cameras(images))
+    data = f"{fingerprint(images)}, {0 if photos is None else len(photos)} photos"
+    return train_on_batches(LinearBatches(images, recipe, config, photos), data, config, recipe, run)
+
+
+def train_on_batches(
+    batches: Batches, data: str, config: ClassifierConfig, recipe: Recipe, run: Run
+) -> Classifier:
+    torch.manual_seed(run.seed)
+    centres = angular_k_means(batches.draw_lights(20_000).numpy(), recipe.clusters, run.seed)
+    network = build_network(recipe.network, torch.tensor(centres).float(), pretrained=True)
+    network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    forward = torch.compile(network) if run.compile else network
+
+    def loss_at(progress: float) -> Tensor:
+        batch = batches.draw(progress).to(run.device)
+        return cluster_loss(forward(batch.images), network.get_buffer("centres"), batch, recipe)
+
+    fit(network, _optimisers(network, recipe), loss_at, recipe.steps, run, f"{recipe} {data}")
+    return Classifier(config, network)
+
+
+def _degrees(first: Tensor, second: Tensor) -> Tensor:
+    chord = functional.normalize(first, dim=-1) - functional.normalize(second, dim=-1)
+    return torch.rad2deg((chord.square().sum(-1) + 1e-8).sqrt())
+
+
+def cluster_loss(logits: Tensor, centres: Tensor, batch: Batch, recipe: Recipe) -> Tensor:
+    squared = _degrees(centres[None], batch.lights[:, None]).square()
+    targets = (-squared / (2 * recipe.label_softness**2 + 1e-6)).softmax(1)
+    in_camera = functional.normalize(centres * batch.references[:, None], dim=2)
+    mean = (logits.softmax(1)[:, None] @ in_camera)[:, 0]
+    error = _degrees(mean, batch.lights * batch.references).mean()
+    return functional.cross_entropy(logits, targets) + recipe.angle_weight * error
+
+
+def _optimisers(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    if recipe.optimiser == "muon":
+        return muon_and_adamw(network, recipe.learning_rate, recipe.weight_decay)
+    if recipe.optimiser != "sgd":
+        raise UserError(f"there is no optimiser {recipe.optimiser!r}; choose muon or sgd")
+    # The paper trains the first convolution and the last two layers ten times as fast.
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
+    fast = {p for layer in (layers[0], *layers[-2:]) for p in layer.parameters()}
+    groups = [
+        {"params": [p for p in network.parameters() if p in fast], "lr": 10 * recipe.learning_rate},
+        {"params": [p for p in network.parameters() if p not in fast]},
+    ]
+    return [torch.optim.SGD(groups, recipe.learning_rate, 0.9, weight_decay=recipe.weight_decay)]
+
+
+def calibrate_cameras(images: Sequence[Labelled]) -> list[list[float]]:
+    """Shift each camera's D65 response along green, so that its lights lie on the common curve.
+
+    Warmth is left alone: it differs between cameras because their scenes do.
+    """
+    daylights = np.array([image.sample.camera.daylight for image in images])
+    log_lights = np.log(np.array([image.light for image in images]) / daylights)
+    green_axis = np.array([-1, 2, -1]) / 6**0.5
+    known = []
+    for daylight in np.unique(daylights, axis=0):
+        own = log_lights[(daylights == daylight).all(1)] @ green_axis
+        if len(own) >= _FEWEST_LIGHTS_TO_CALIBRATE:
+            known.append([*daylight, *daylight * np.exp(np.median(own) * green_axis)])
+    return [[float(value) for value in row] for row in known]

@@ -1,0 +1,100 @@
+"""Folders of linear images with measured lights. docs/training.md gives the layout."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from wbapp.colour.camera import TYPICAL, Camera
+from wbapp.colour.lights import Light, as_light
+from wbapp.errors import UserError, describe
+from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
+from wbapp.training.tables import Row, read_table
+
+_MASK_COLUMNS = ("mask_left", "mask_top", "mask_right", "mask_bottom")
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    path: Path
+    camera_name: str
+    sample: Sample
+    light: Light
+    fold: str
+
+
+def load_sets(folders: Iterable[Path]) -> list[Labelled]:
+    return [image for folder in folders for image in load_set(folder)]
+
+
+def load_set(folder: Path) -> list[Labelled]:
+    rows = read_table(folder / "labels.csv", ["file", "r", "g", "b"])
+    if not rows:
+        raise UserError(f"{folder / 'labels.csv'}: lists no images")
+    cameras = _read_cameras(folder / "cameras.csv")
+    return [_load_image(folder, row, cameras) for row in rows]
+
+
+def _positive_rgb(row: Row, *columns: str) -> Light:
+    values = row.numbers(*columns)
+    if len(values) != 3 or min(values) <= 0:
+        raise UserError(f"{row.place}: {', '.join(columns)} must be three numbers above zero")
+    if max(values) > 200 * min(values):  # What a thousands separator in one of them leads to.
+        raise UserError(f"{row.place}: {', '.join(columns)} are too unequal to be a light")
+    return as_light(values)
+
+
+def _read_cameras(path: Path) -> dict[str, Camera]:
+    if not path.exists():
+        return {}
+    columns = ("daylight_r", "daylight_g", "daylight_b")
+    cameras = {}
+    for row in read_table(path, ["camera", *columns]):
+        to_srgb = TYPICAL.balanced_to_srgb
+        if row.text("xyz_to_camera_d65"):
+            matrix = np.array(row.numbers("xyz_to_camera_d65"))
+            if len(matrix) != 9 or abs(np.linalg.det(matrix.reshape(3, 3))) < 1e-6:
+                raise UserError(f"{row.place}: xyz_to_camera_d65 must be a 3 by 3 colour matrix")
+            to_srgb = Camera.from_xyz_matrix(matrix.reshape(3, 3)).balanced_to_srgb
+        name = row.text("camera").casefold()
+        cameras[name] = Camera(np.array(_positive_rgb(row, *columns)), to_srgb)
+    return cameras
+
+
+def _load_image(folder: Path, row: Row, cameras: dict[str, Camera]) -> Labelled:
+    path, name = folder / row.text("file"), row.text("camera")
+    light = _positive_rgb(row, "r", "g", "b")
+    try:
+        sample = _read_sample(path, cameras.get(name.casefold()))
+    except (OSError, UserError) as error:
+        raise UserError(f"{row.place}: {row.text('file')}: {describe(error)}") from error
+    if any(row.text(column) for column in _MASK_COLUMNS):
+        box = np.array(row.numbers(*_MASK_COLUMNS))
+        if len(box) != 4 or box.min() < 0 or box.max() > 1:
+            raise UserError(f"{row.place}: the mask's edges must be fractions from 0 to 1")
+        left, top = np.floor(box[:2] * len(sample.linear)).astype(int)
+        right, bottom = np.ceil(box[2:] * len(sample.linear)).astype(int)
+        sample.linear[top:bottom, left:right] = 0
+    fold = f"{row.numbers('fold')[0]:g}" if row.text("fold") else ""
+    return Labelled(path, name or "unnamed camera", sample, light, fold)
+
+
+def _read_sample(path: Path, camera: Camera | None) -> Sample:
+    if path.suffix.lower() not in (".png", ".tif", ".tiff"):
+        from wbapp.photos.read import read_sample
+
+        sample = read_sample(path)
+        if sample.rendered:
+            raise UserError("training needs RAW files, or linear PNG or TIFF")
+        return sample
+    if camera is None:
+        raise UserError("its camera is not in cameras.csv")
+    content = np.fromfile(path, np.uint8)
+    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH
+    pixels = cv2.imdecode(content, flags) if content.size else None
+    if pixels is None:
+        raise UserError("not an image, or cut short")
+    linear = shrink_to_square(pixels, min(max(pixels.shape[:2]), SAMPLE_SIDE))
+    return Sample(linear / max(float(linear.max()), 1e-9), camera)

@@ -1,0 +1,109 @@
+"""Named ways to train the classifier."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from wbapp.errors import UserError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: str = "scorer"
+    clusters: int = 160
+    steps: int = 8000
+    batch: int = 32
+    optimiser: str = "muon"
+    """`muon`, or `sgd` with the paper's momentum, weight decay and rates for each layer."""
+    learning_rate: float = 6e-3
+    weight_decay: float = 0.1
+    label_softness: float = 1.0
+    """Degrees over which a label is shared among clusters. Zero gives the paper's hard labels."""
+    angle_weight: float = 0.5
+    """Of the weighted mean's error in degrees, beside the cross-entropy."""
+
+    crop_side: int = 48
+    smallest_crop: float = 0.5
+    largest_turn: float = 10.0
+    noise: float = 0.03
+    """The most that is added, as a share of the mean brightness."""
+    gain_jitter: float = 0.025
+    """How wrong a camera's stated D65 response may be, as a standard deviation."""
+    invented_cameras: float = 0.7
+    """Share of images shown as a blend of other cameras would have seen them."""
+    relit: float = 0.2
+    """Share of images moved to another image's light."""
+    rare_lights: float = 0.04
+    """Share moved to lights beyond the data: candle, stage, underwater."""
+    photo_share: float = 0.5
+    """Share of the first batches that are ordinary photos, if any are given. It falls to zero."""
+
+    divide_by_daylight: bool = True
+    calibrate_cameras: bool = False
+    """Correct each training camera's D65 response from its own lights, and remember it."""
+    view_side: int = 64
+    views: int = 6
+    smallest_view: float = 0.85
+    view_turn: float = 0.0
+    uncertainty_scale: float = 1.5
+
+
+_PAPER = Recipe(
+    network="alexnet",
+    clusters=25,
+    steps=20_000,
+    batch=100,
+    optimiser="sgd",
+    learning_rate=1e-3,
+    weight_decay=5e-4,
+    label_softness=0.0,
+    angle_weight=0.0,
+    crop_side=227,
+    smallest_crop=0.25,
+    noise=0.0,
+    gain_jitter=0.0,
+    invented_cameras=0.0,
+    relit=0.0,
+    rare_lights=0.0,
+    photo_share=0.0,
+    divide_by_daylight=False,
+    view_side=227,
+    views=200,
+    smallest_view=0.25,
+    view_turn=10.0,
+)
+
+RECIPES = {
+    "any-camera": Recipe(),
+    "same-camera": Recipe(calibrate_cameras=True, gain_jitter=0.012, invented_cameras=0.3),
+    "paper": _PAPER,
+    # No ImageNet weights are published for Table 1's network, and it is slow without a GPU.
+    "paper-small": replace(
+        _PAPER,
+        network="mobilenetv3_small_100.lamb_in1k",
+        steps=600,
+        learning_rate=3e-3,
+        crop_side=64,
+        smallest_crop=0.5,
+        view_side=64,
+        smallest_view=0.5,
+    ),
+}
+
+
+def with_settings(recipe: Any, settings: Iterable[str]) -> Any:
+    """Return a recipe of any kind with `name=value` settings applied."""
+    names = [field.name for field in fields(recipe)]
+    for setting in settings:
+        name, _, text = setting.partition("=")
+        if name not in names:
+            raise UserError(f"there is no setting {name!r}; choose from {', '.join(names)}")
+        kind = type(getattr(recipe, name))
+        try:
+            value = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+        except (KeyError, ValueError):
+            raise UserError(f"{name} takes a {kind.__name__}, not {text!r}") from None
+        if (kind is int and value < 1) or (kind is float and not value >= 0):
+            raise UserError(f"{name} cannot be {text}")
+        recipe = replace(recipe, **{name: value})
+    return recipe

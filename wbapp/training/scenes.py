@@ -1,0 +1,51 @@
+"""Ordinary sRGB photos, split once and for all into training, validation and test."""
+
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from wbapp.colour.spaces import Array
+from wbapp.errors import UserError
+
+Split = Literal["train", "validation", "test"]
+
+
+def split_of(path: Path) -> Split:
+    """Choose by the name alone, so that no model ever trains on another's held-out photos."""
+    tenth = zlib.crc32(path.stem.encode(errors="replace")) % 10
+    return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
+
+
+def find_photos(folders: Iterable[Path], split: Split) -> list[Path]:
+    paths = [
+        path
+        for folder in folders
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".jpg", ".jpeg", ".webp")
+        and not path.name.startswith(".")
+        and split_of(path) == split
+    ]
+    if not paths:
+        raise UserError(f"found no JPEG or WebP photos for the {split} split")
+    return paths
+
+
+def read_srgb(path: Path) -> Array:
+    content = np.fromfile(path, np.uint8)
+    pixels = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB) if content.size else None
+    if pixels is None:
+        raise UserError(f"{path}: not an image, or cut short")
+    return pixels
+
+
+def load_colour_photos(paths: Iterable[Path], side: int) -> Tensor:
+    """Return [photos, 3, side, side] 8-bit sRGB, without those that are black-and-white."""
+    photos = (cv2.resize(read_srgb(path), (side, side)) for path in paths)
+    coloured = [photo for photo in photos if np.abs(np.diff(photo.astype(int))).mean() > 2]
+    return torch.from_numpy(np.stack(coloured)).permute(0, 3, 1, 2)

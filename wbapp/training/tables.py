@@ -1,0 +1,71 @@
+"""The CSV tables that users write, in the forms that spreadsheets save them."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wbapp.errors import UserError, describe
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    """The file and line, for messages."""
+    cells: dict[str, str]
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def numbers(self, *columns: str) -> list[float]:
+        """Return the numbers in these cells, where one cell may hold several."""
+        return [self._number(name, word) for name in columns for word in self._words(name)]
+
+    def _words(self, column: str) -> list[str]:
+        if not (words := self.text(column).split()):
+            raise UserError(f"{self.place}: {column} is empty")
+        return words
+
+    def _number(self, column: str, word: str) -> float:
+        try:
+            value = float(word.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise UserError(f"{self.place}: {column} must be a plain number, not {word!r}")
+        return value
+
+
+def read_table(path: Path, required: Sequence[str]) -> list[Row]:
+    """Return the rows below the first line that names all the required columns."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        for delimiter in ",;\t":
+            if (rows := _rows(path, text, delimiter, required)) is not None:
+                return rows
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
+    except (OSError, csv.Error) as error:
+        raise UserError(f"{path}: {describe(error)}") from error
+    raise UserError(f"{path}: no line names the columns {', '.join(required)}")
+
+
+def _rows(path: Path, text: str, delimiter: str, required: Sequence[str]) -> list[Row] | None:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    header: list[str] | None = None
+    rows = []
+    for line in reader:
+        cells = [cell.strip() for cell in line]
+        names = [cell.lower() for cell in cells]
+        place = f"{path}, line {reader.line_num}"
+        if set(required) <= set(names):
+            header = names
+            if repeated := [name for name in names if name and names.count(name) > 1]:
+                raise UserError(f"{place}: two columns are named {repeated[0]}")
+        elif header and any(cells):
+            if any(cells[len(header) :]):
+                raise UserError(f"{place}: more values than columns; check for decimal commas")
+            rows.append(Row(place, dict(zip(header, cells, strict=False))))
+    return rows if header else None
