@@ -1,24 +1,91 @@
-"""Temperature and tint as Adobe's DNG specification defines them, and the curves of real lights."""
+"""Temperature and tint as Adobe defines them: Robertson's (1968) isotherms in CIE 1960 uv."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import Light, as_light
-from wbapp.colour.spaces import XYZ_TO_SRGB, Array, xy_to_xyz
+from wbapp.colour.spaces import SRGB_TO_XYZ, XYZ_TO_SRGB, Array, xy_to_xyz
 
 COOLEST_KELVIN = 50_000.0
-WARMEST_KELVIN = 1_200.0
+WARMEST_KELVIN = 1e6 / 600
 _TINT_PER_UV = 3000.0
 
+# Mired, the black body's u and v, and the isotherm's slope.
+_ISOTHERMS = np.array([
+    (0, 0.18006, 0.26352, -0.24341), (10, 0.18066, 0.26589, -0.25479),
+    (20, 0.18133, 0.26846, -0.26876), (30, 0.18208, 0.27119, -0.28539),
+    (40, 0.18293, 0.27407, -0.30470), (50, 0.18388, 0.27709, -0.32675),
+    (60, 0.18494, 0.28021, -0.35156), (70, 0.18611, 0.28342, -0.37915),
+    (80, 0.18740, 0.28668, -0.40955), (90, 0.18880, 0.28997, -0.44278),
+    (100, 0.19032, 0.29326, -0.47888), (125, 0.19462, 0.30141, -0.58204),
+    (150, 0.19962, 0.30921, -0.70471), (175, 0.20525, 0.31647, -0.84901),
+    (200, 0.21142, 0.32312, -1.0182), (225, 0.21807, 0.32909, -1.2168),
+    (250, 0.22511, 0.33439, -1.4512), (275, 0.23247, 0.33904, -1.7298),
+    (300, 0.24010, 0.34308, -2.0637), (325, 0.24792, 0.34655, -2.4681),
+    (350, 0.25591, 0.34951, -2.9641), (375, 0.26400, 0.35200, -3.5814),
+    (400, 0.27218, 0.35407, -4.3633), (425, 0.28039, 0.35577, -5.3762),
+    (450, 0.28863, 0.35714, -6.7262), (475, 0.29685, 0.35823, -8.5955),
+    (500, 0.30505, 0.35907, -11.324), (525, 0.31320, 0.35968, -15.628),
+    (550, 0.32129, 0.36011, -23.325), (575, 0.32931, 0.36038, -40.770),
+    (600, 0.33724, 0.36051, -116.45),
+])  # fmt: skip
+_MIREDS, _LOCUS = _ISOTHERMS[:, 0], _ISOTHERMS[:, 1:3]
+_GREENWARD = -np.column_stack([np.ones(len(_MIREDS)), _ISOTHERMS[:, 3]])
+_GREENWARD /= np.linalg.norm(_GREENWARD, axis=1, keepdims=True)
 
-def black_body_uv(mired: ArrayLike) -> Array:
-    """Return CIE 1960 uv of a black body, by Krystek's (1985) rational fit."""
-    kelvin = 1e6 / np.asarray(mired, dtype=float)
-    u = np.polyval([1.28641212e-7, 1.54118254e-4, 0.860117757], kelvin) / np.polyval(
-        [7.08145163e-7, 8.42420235e-4, 1], kelvin
+
+def _isotherm(mired: float) -> tuple[Array, Array]:
+    point, direction = (
+        np.array([np.interp(mired, _MIREDS, column) for column in table.T])
+        for table in (_LOCUS, _GREENWARD)
     )
-    v = np.polyval([4.20481691e-8, 4.22806245e-5, 0.317398726], kelvin) / np.polyval(
-        [1.61456053e-7, -2.89741816e-5, 1], kelvin
-    )
-    return np.stack([u, v], axis=-1)
+    return point, direction / np.linalg.norm(direction)
+
+
+def temperature_to_xyz(kelvin: float, tint: float) -> Array:
+    point, greenward = _isotherm(1e6 / kelvin)
+    u, v = point + greenward * tint / _TINT_PER_UV
+    return np.array([3 * u, 2 * v, 4 - u - 10 * v]) / (2 * v)
+
+
+def xyz_to_temperature(xyz: Array) -> tuple[float, float]:
+    """Return kelvin and tint: D65 gives 6504 and +9.8. Kelvin stops at the table's ends."""
+    uv = np.array([4 * xyz[0], 6 * xyz[1]]) / max(xyz @ (1, 15, 3), 1e-9)
+    offsets = uv - _LOCUS
+    warmer_by = offsets[:, 0] * _GREENWARD[:, 1] - offsets[:, 1] * _GREENWARD[:, 0]
+    # Isotherms cross far from the locus, so take the first that the light is not warmer than.
+    past = np.append(np.flatnonzero(warmer_by[1:] <= 0) + 1, len(_MIREDS) - 1)[0]
+    between = np.clip(warmer_by[past - 1] / (warmer_by[past - 1] - warmer_by[past]), 0, 1)
+    mired = _MIREDS[past - 1] + between * (_MIREDS[past] - _MIREDS[past - 1])
+    mired = _MIREDS[-1] if warmer_by[past] > 0 else max(mired, 1e6 / COOLEST_KELVIN)
+    point, greenward = _isotherm(mired)
+    return float(1e6 / mired), float((uv - point) @ greenward * _TINT_PER_UV)
+
+
+def light_to_temperature(light: ArrayLike, camera: Camera) -> tuple[float, float]:
+    return xyz_to_temperature(SRGB_TO_XYZ @ camera.to_srgb @ np.asarray(light))
+
+
+def temperature_to_light(kelvin: float, tint: float, camera: Camera) -> Light:
+    return xyz_to_light(temperature_to_xyz(kelvin, tint), camera)
+
+
+def xyz_to_light(xyz: Array, camera: Camera) -> Light:
+    return as_light(camera.from_srgb @ XYZ_TO_SRGB @ xyz)
+
+
+def shift_mired(light: Light, mired: float, camera: Camera) -> Light:
+    """Return the light moved along the black-body curve, to the warm side if `mired` is above 0."""
+    kelvin, tint = light_to_temperature(light, camera)
+    moved = 1e6 / np.clip(1e6 / kelvin + mired, _MIREDS[1], _MIREDS[-1])
+    # Applied as a ratio, so that a light beyond the table's ends does not jump to them.
+    before, after = (temperature_to_light(each, tint, camera) for each in (kelvin, moved))
+    return as_light(np.multiply(light, after) / before)
+
+
+def daylight_to_xyz(kelvin: float) -> Array:
+    """Return CIE daylight (CIE 15:2004), defined from 4000 K up."""
+    cubic = (-4.6070, 2.9678, 0.09911, 0.244063)
+    x = np.polyval(cubic if kelvin <= 7000 else (-2.0064, 1.9018, 0.24748, 0.23704), 1e3 / kelvin)
+    return xy_to_xyz((x, np.polyval((-3.0, 2.87, -0.275), x)))

@@ -28,6 +28,8 @@ class Estimate:
     probabilities: Array | None = None
     peaks: tuple[Peak, ...] = ()
     """Likeliest first. Empty unless the probabilities have two or more separate peaks."""
+    uncertainty_scale: float = 1.0
+    """The model's factor from the spread of probabilities to `uncertainty`."""
     note: str | None = None
     """Why the photo is left as it is, when it is."""
     gamma: float | None = None

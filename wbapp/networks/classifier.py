@@ -9,12 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from wbapp.colour.camera import Camera
+from wbapp.colour.casts import cast_to_colour, unrender
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.scorer import ClusterScorer
 from wbapp.networks.views import fixed_frames, look_through
-from wbapp.networks.weights import load_weights, save_weights
+from wbapp.networks.weights import load_weights, restore, save_weights
 from wbapp.photos.sample import Sample, blank_clipped
 
 
@@ -33,6 +34,10 @@ class ClassifierConfig:
     """From the spread of the probabilities to the angle that holds nine true lights in ten."""
     known_cameras: list[list[float]] = field(default_factory=list)
     """For each calibrated camera: its stated D65 response, then the one its lights show."""
+    rendered: bool = False
+    """Trained for JPEGs and their kin, so that its clusters are casts."""
+    seen: list[int] = field(default_factory=list)
+    """Checksums of the labelled training images, so that none is ever scored."""
 
     def reference(self, camera: Camera) -> Array:
         """Return the camera RGB that the network sees as (1, 1, 1)."""
@@ -44,10 +49,12 @@ class ClassifierConfig:
         return camera.daylight
 
 
-def build_network(name: str, centres: Tensor, *, pretrained: bool = False) -> nn.Module:
-    if name == "scorer":
-        return ClusterScorer(centres)
-    return BackboneClassifier(name, centres, pretrained=pretrained)
+def build_network(
+    config: ClassifierConfig, centres: Tensor, *, pretrained: bool = False
+) -> nn.Module:
+    if config.network == "scorer":
+        return ClusterScorer(centres, rendered=config.rendered)
+    return BackboneClassifier(config.network, centres, pretrained=pretrained)
 
 
 @dataclass(eq=False)
@@ -60,23 +67,25 @@ class Classifier:
         stored, tensors = load_weights(path, "classifier")
         try:
             config = ClassifierConfig(**stored)
-            network = build_network(config.network, tensors["centres"])
-            network.load_state_dict(tensors)
+            network = build_network(config, tensors["centres"])
         except (KeyError, TypeError, RuntimeError) as error:
             raise UserError(f"{path}: the weights do not match their configuration") from error
-        return cls(config, network.eval())
+        return cls(config, restore(network, tensors, path))
 
     def save(self, path: Path) -> None:
         save_weights(path, "classifier", asdict(self.config), self.network)
 
     def centres(self, camera: Camera) -> Array:
         """Return the [K, 3] cluster centres in this camera's RGB."""
-        return self.network.get_buffer("centres").cpu().numpy() * self.config.reference(camera)
+        centres = self.network.get_buffer("centres").cpu().numpy()
+        if self.config.rendered:
+            return cast_to_colour(centres)
+        return centres * self.config.reference(camera)
 
     def views(self, sample: Sample) -> Tensor:
         """Return the [views, 3, side, side] crops that the network is shown."""
         config = self.config
-        pixels = sample.linear if sample.rendered else blank_clipped(sample.linear)
+        pixels = unrender(sample.linear) if config.rendered else blank_clipped(sample.linear)
         relative = pixels / config.reference(sample.camera).astype(np.float32)
         image = torch.from_numpy(relative).permute(2, 0, 1).clamp(min=0)
         frames = fixed_frames(config.views, config.smallest_view, config.largest_turn)

@@ -18,7 +18,7 @@ _FIXED_HISTOGRAMS = 4
 _FLOOR = 2e-3  # Of the mean brightness. Below it, a logarithm shows only noise.
 
 
-def _conv(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation, bias=False),
         nn.BatchNorm2d(outputs),
@@ -29,7 +29,7 @@ def _conv(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.S
 class _Residual(nn.Module):
     def __init__(self, channels: int, dilation: int = 1) -> None:
         super().__init__()
-        self.body = _conv(channels, channels, dilation=dilation)
+        self.body = convolution(channels, channels, dilation=dilation)
 
     def forward(self, features: Tensor) -> Tensor:
         return features + self.body(features)
@@ -45,9 +45,9 @@ class SceneReader(nn.Module):
     def __init__(self, inputs: int, summary: int) -> None:
         super().__init__()
         maps = _PIXEL_MAPS + _EDGE_MAPS
-        self.fine = _conv(inputs, 16, 2)
-        self.middle = nn.Sequential(_conv(16, 32, 2), _Residual(32))
-        self.coarse = nn.Sequential(_conv(32, 64, 2), _Residual(64))
+        self.fine = convolution(inputs, 16, 2)
+        self.middle = nn.Sequential(convolution(16, 32, 2), _Residual(32))
+        self.coarse = nn.Sequential(convolution(32, 64, 2), _Residual(64))
         self.coarse_to_middle = nn.Conv2d(64, 32, 1)
         self.middle_to_fine = nn.Conv2d(32, 16, 1)
         self.trust = nn.Conv2d(16, maps, 1)
@@ -68,15 +68,16 @@ class SceneReader(nn.Module):
 class ClusterScorer(nn.Module):
     centres: Tensor
 
-    def __init__(self, centres: Tensor, hidden: int = 64) -> None:
+    def __init__(self, centres: Tensor, *, rendered: bool = False, hidden: int = 64) -> None:
         super().__init__()
+        self.rendered = rendered
         self.register_buffer("centres", centres)
-        self.scene = SceneReader(5, hidden)
+        self.scene = SceneReader(9 if rendered else 5, hidden)
         self.levels = nn.ModuleList(
             [
-                _conv(_FIXED_HISTOGRAMS + _PIXEL_MAPS + _EDGE_MAPS, 16),
-                nn.Sequential(_conv(16, 32, 2), _Residual(32)),
-                nn.Sequential(_conv(32, 48, 2), _Residual(48), _Residual(48, 2)),
+                convolution(_FIXED_HISTOGRAMS + _PIXEL_MAPS + _EDGE_MAPS, 16),
+                nn.Sequential(convolution(16, 32, 2), _Residual(32)),
+                nn.Sequential(convolution(32, 48, 2), _Residual(48), _Residual(48, 2)),
             ]
         )
         self.evidence = nn.Linear(16 + 32 + 48 + 3, hidden)
@@ -122,6 +123,11 @@ class ClusterScorer(nn.Module):
         log_brightness = log_rgb.mean(1, keepdim=True)
         contrast = edge_size / (edge_size + brightness + _FLOOR)
         picture = torch.cat([2 * (log_rgb - log_brightness), log_brightness / 2, 3 * contrast], 1)
+        if self.rendered:
+            # Unlike a RAW's, a finished photo's own colours and exposure say if it is right.
+            as_seen = (linear + 0.005).log()
+            own_colours = 2 * (as_seen - as_seen.mean(1, keepdim=True))
+            picture = torch.cat([picture, own_colours, 3 * linear.amax(1, keepdim=True) - 1], 1)
         trust, summary = self.scene(picture * valid)
 
         brightness, edge_size = brightness.flatten(2), edge_size.flatten(2)

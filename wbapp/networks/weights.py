@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors
 import safetensors.torch
@@ -13,6 +13,8 @@ from wbapp.errors import UserError, describe
 
 FORMAT_VERSION = 1
 
+Network = TypeVar("Network", bound=nn.Module)
+
 
 def save_weights(path: Path, kind: str, config: dict[str, Any], network: nn.Module) -> None:
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
@@ -20,7 +22,18 @@ def save_weights(path: Path, kind: str, config: dict[str, Any], network: nn.Modu
     write_whole(path, safetensors.torch.save(tensors, {"wbapp": header}), replace=True)
 
 
+def kind_of(path: Path) -> str:
+    return _read(path)[0]
+
+
 def load_weights(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    found, config, tensors = _read(path)
+    if found != kind:
+        raise UserError(f"{path}: these are weights for the {found}, not the {kind}")
+    return config, tensors
+
+
+def _read(path: Path) -> tuple[str, dict[str, Any], dict[str, Tensor]]:
     try:
         content = path.read_bytes()
         tensors = safetensors.torch.load(content)
@@ -34,8 +47,14 @@ def load_weights(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Tenso
         raise UserError(f"{path}: not a wbapp weights file, or cut short") from error
     if version > FORMAT_VERSION:
         raise UserError(f"{path}: these weights need a newer wbapp")
-    if found != kind:
-        raise UserError(f"{path}: these are weights for the {found}, not the {kind}")
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise UserError(f"{path}: the weights are damaged")
-    return config, tensors
+    return found, config, tensors
+
+
+def restore(network: Network, tensors: dict[str, Tensor], path: Path) -> Network:
+    try:
+        network.load_state_dict(tensors)
+    except RuntimeError as error:
+        raise UserError(f"{path}: the weights do not match their configuration") from error
+    return network.eval()

@@ -1,18 +1,18 @@
 """Trains the cluster classifier."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wbapp.colour.lights import NEUTRAL, angle, unit
 from wbapp.errors import UserError
 from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
 from wbapp.training.batches import Batch, LinearBatches
+from wbapp.training.casts import CastBatches
 from wbapp.training.clusters import angular_k_means
 from wbapp.training.labelled import Labelled
 from wbapp.training.loop import Run, fit, muon_and_adamw
@@ -21,12 +21,7 @@ from wbapp.training.recipes import Recipe
 _FEWEST_LIGHTS_TO_CALIBRATE = 20
 
 
-class Batches(Protocol):
-    def draw_lights(self, count: int) -> Tensor: ...
-    def draw(self, progress: float) -> Batch: ...
-
-
-def config_for(recipe: Recipe) -> ClassifierConfig:
+def config_for(recipe: Recipe, images: Sequence[Labelled]) -> ClassifierConfig:
     return ClassifierConfig(
         network=recipe.network,
         view_side=recipe.view_side,
@@ -35,30 +30,24 @@ def config_for(recipe: Recipe) -> ClassifierConfig:
         largest_turn=recipe.view_turn,
         divide_by_daylight=recipe.divide_by_daylight,
         uncertainty_scale=recipe.uncertainty_scale,
+        rendered=recipe.rendered,
+        seen=[image.checksum for image in images],
     )
-
-
-def fingerprint(images: Sequence[Labelled]) -> str:
-    listing = repr([(image.path.name, image.light) for image in images])
-    return f"{len(images)} images {zlib.crc32(listing.encode()):08x}"
 
 
 def train_classifier(
     images: Sequence[Labelled], recipe: Recipe, run: Run, photos: Tensor | None = None
 ) -> Classifier:
-    config = config_for(recipe)
+    config = config_for(recipe, images)
     if recipe.calibrate_cameras:
         config = replace(config, known_cameras=calibrate_cameras(images))
-    data = f"{fingerprint(images)}, {0 if photos is None else len(photos)} photos"
-    return train_on_batches(LinearBatches(images, recipe, config, photos), data, config, recipe, run)
-
-
-def train_on_batches(
-    batches: Batches, data: str, config: ClassifierConfig, recipe: Recipe, run: Run
-) -> Classifier:
+    kind = CastBatches if recipe.rendered else LinearBatches
+    batches = kind(images, recipe, config, photos)
     torch.manual_seed(run.seed)
     centres = angular_k_means(batches.draw_lights(20_000).numpy(), recipe.clusters, run.seed)
-    network = build_network(recipe.network, torch.tensor(centres).float(), pretrained=True)
+    if recipe.rendered:  # "Nothing is wrong" must be an answer, exactly.
+        centres[angle(centres, NEUTRAL).argmin()] = unit(NEUTRAL)
+    network = build_network(config, torch.tensor(centres).float(), pretrained=True)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     forward = torch.compile(network) if run.compile else network
 
@@ -66,7 +55,10 @@ def train_on_batches(
         batch = batches.draw(progress).to(run.device)
         return cluster_loss(forward(batch.images), network.get_buffer("centres"), batch, recipe)
 
-    fit(network, _optimisers(network, recipe), loss_at, recipe.steps, run, f"{recipe} {data}")
+    data = f"images {sum(config.seen)}, photos {0 if photos is None else len(photos)}"
+    # How the finished model looks at a photo may change without training it again.
+    learned = replace(recipe, views=1, smallest_view=1.0, uncertainty_scale=1.0)
+    fit(network, _optimisers(network, recipe), loss_at, recipe.steps, run, f"{learned} {data}")
     return Classifier(config, network)
 
 

@@ -1,5 +1,6 @@
 """Folders of linear images with measured lights. docs/training.md gives the layout."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,11 @@ class Labelled:
     sample: Sample
     light: Light
     fold: str
+
+    @property
+    def checksum(self) -> int:
+        """The same wherever the set is copied to."""
+        return zlib.crc32(repr((self.path.name, [round(v, 3) for v in self.light])).encode())
 
 
 def load_sets(folders: Iterable[Path]) -> list[Labelled]:

@@ -38,6 +38,11 @@ class Recipe:
     photo_share: float = 0.5
     """Share of the first batches that are ordinary photos, if any are given. It falls to zero."""
 
+    rendered: bool = False
+    """Train for JPEGs, on casts rendered as a camera would."""
+    unspoiled: float = 0.35
+    """Share of the rendered photos that are left without a cast."""
+
     divide_by_daylight: bool = True
     calibrate_cameras: bool = False
     """Correct each training camera's D65 response from its own lights, and remember it."""
@@ -76,6 +81,14 @@ _PAPER = Recipe(
 RECIPES = {
     "any-camera": Recipe(),
     "same-camera": Recipe(calibrate_cameras=True, gain_jitter=0.012, invented_cameras=0.3),
+    "rendered": Recipe(
+        rendered=True,
+        divide_by_daylight=False,
+        clusters=200,
+        steps=14_000,
+        angle_weight=0.4,
+        photo_share=0.6,
+    ),
     "paper": _PAPER,
     # No ImageNet weights are published for Table 1's network, and it is slow without a GPU.
     "paper-small": replace(

@@ -1,0 +1,114 @@
+"""`wbapp evaluate`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, Weights, refuse_existing, tell
+from wbapp.cli.train import (
+    Compile,
+    Data,
+    Photos,
+    RecipeName,
+    Seed,
+    Settings,
+    find_recipe,
+    training_photos,
+)
+from wbapp.errors import UserError
+
+if TYPE_CHECKING:
+    from wbapp.training.recipes import Recipe
+
+Table = Annotated[Path | None, Option("--csv", help="Write the table here too.")]
+Plot = Annotated[Path | None, Option(help="Draw the figure here, as .png, .svg or .pdf.")]
+Runs = Annotated[Path, Option(help="A folder for the checkpoints and weights of its training.")]
+
+
+class Model(StrEnum):
+    classifier = "classifier"
+    rendered = "rendered"
+    segmenter = "segmenter"
+
+
+def classifier_recipe(name: str, settings: list[str] | None) -> "Recipe":
+    from wbapp.training.recipes import Recipe
+
+    recipe = find_recipe(name, settings)
+    if not isinstance(recipe, Recipe) or recipe.rendered:
+        raise UserError(f"{name} is not a recipe for the RAW classifier")
+    return recipe
+
+
+def check_outputs(table: Path | None, plot: Path | None, overwrite: bool) -> None:
+    refuse_existing(overwrite, table, plot)
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UserError(f"{plot}: a plot is a .png, .svg or .pdf file")
+
+
+def evaluate(
+    data: Data,
+    model: Annotated[Model, Option(help="Which kind of model to score.")] = Model.classifier,
+    method: Annotated[list[str] | None, Option(help="May be given several times.")] = None,
+    weights: Weights = None,
+    folds: Annotated[bool, Option("--folds", help="Train without each fold, and score it.")] = False,
+    train_on: Annotated[list[Path] | None, Option(help="Train on this set, to score DATA.")] = None,
+    recipe: RecipeName = "any-camera",
+    settings: Settings = None,
+    photos: Photos = None,
+    runs: Runs = Path("runs"),
+    validation: Annotated[
+        bool, Option("--validation", help="Score ordinary photos' validation split, not the test.")
+    ] = False,
+    table: Table = None,
+    plot: Plot = None,
+    seed: Seed = 0,
+    device: DeviceOption = DeviceChoice.auto,
+    compile: Compile = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score a model or a method on images that it was not trained on."""
+    from wbapp.bundled import shipped_weights
+    from wbapp.estimators.methods import DEFAULT_METHOD, Estimators, check_method
+    from wbapp.evaluation import lights
+    from wbapp.networks.classifier import Classifier
+    from wbapp.training.labelled import load_sets
+    from wbapp.training.loop import Run
+
+    check_outputs(table, plot, overwrite)
+    estimators = Estimators(device, weights or [], tell)
+    methods = [check_method(name) for name in method or [DEFAULT_METHOD]]
+    run = Run(estimators.device.kind, seed, None, compile)
+
+    def score_classifier() -> list[lights.Scored]:
+        if not (folds or train_on):
+            path = estimators.own_weights("classifier") or shipped_weights("classifier")
+            return lights.score_model(Classifier.load(path), images, run.device)
+        chosen = classifier_recipe(recipe, settings)
+        ordinary = training_photos(photos, chosen.view_side)
+        if not train_on:
+            return list(lights.cross_validate(images, chosen, run, ordinary, runs))
+        trained = lights.train_kept(load_sets(train_on), chosen, run, ordinary, runs / "held-out")
+        return lights.score_model(trained, images, run.device)
+
+    if folds and train_on:
+        raise UserError("choose --folds or --train-on, not both")
+    if model == Model.rendered:
+        from wbapp.evaluation.casts import score_casts
+
+        result = score_casts(data, estimators, methods, "validation" if validation else "test")
+    elif model == Model.segmenter:
+        from wbapp.evaluation.masks import score_segmenter
+
+        result = score_segmenter(data, estimators, "validation" if validation else "test")
+    else:
+        images = load_sets(data)
+        result = lights.report({
+            name: score_classifier() if name == DEFAULT_METHOD
+            else lights.score(estimators.get(name), images)
+            for name in methods
+        })  # fmt: skip
+    print(result.text())
+    result.save(table, plot, replace=overwrite)

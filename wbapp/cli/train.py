@@ -1,0 +1,84 @@
+"""`wbapp train`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, refuse_existing, tell
+from wbapp.errors import UserError
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Data = Annotated[list[Path], Argument(help="Folders laid out as docs/training.md says.")]
+RecipeName = Annotated[
+    str,
+    Option(
+        help="any-camera, same-camera, paper, paper-small, rendered, segmenter, semantic "
+        "or semantic-paper."
+    ),
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one part of the recipe.")
+]
+Photos = Annotated[list[Path] | None, Option(help="A folder of ordinary JPEG or WebP photos.")]
+Seed = Annotated[int, Option(min=0, max=10**9)]
+Compile = Annotated[bool, Option("--compile", help="Use torch.compile. Needs a C++ compiler.")]
+
+
+def find_recipe(name: str, settings: list[str] | None) -> Any:
+    from wbapp.training.recipes import RECIPES, with_settings
+    from wbapp.training.segmenter import SEGMENTER_RECIPES
+    from wbapp.training.semantic import SEMANTIC_RECIPES
+
+    recipes = {**RECIPES, **SEGMENTER_RECIPES, **SEMANTIC_RECIPES}
+    if name not in recipes:
+        raise UserError(f"there is no recipe {name!r}; choose from {', '.join(recipes)}")
+    return with_settings(recipes[name], settings or [])
+
+
+def training_photos(folders: list[Path] | None, side: int) -> "Tensor | None":
+    from wbapp.training.scenes import find_photos, load_colour_photos
+
+    return load_colour_photos(find_photos(folders, "train"), side) if folders else None
+
+
+def train(
+    data: Data,
+    out: Annotated[Path, Option(help="The weights file to write.")],
+    recipe: RecipeName = "any-camera",
+    settings: Settings = None,
+    photos: Photos = None,
+    checkpoint: Annotated[
+        Path | None, Option(help="Where to keep the progress. By default beside --out, until done.")
+    ] = None,
+    seed: Seed = 0,
+    device: DeviceOption = DeviceChoice.auto,
+    compile: Compile = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a model. Run the same command again to resume after a stop."""
+    from wbapp.bundled import shipped_weights
+    from wbapp.networks.device import Device
+    from wbapp.networks.segmenter import Segmenter
+    from wbapp.training.classifier import train_classifier
+    from wbapp.training.labelled import load_sets
+    from wbapp.training.loop import Run
+    from wbapp.training.segmenter import SegmenterRecipe, train_segmenter
+    from wbapp.training.semantic import SemanticRecipe, train_semantic
+
+    refuse_existing(overwrite, out)
+    chosen, temporary = find_recipe(recipe, settings), out.with_name(f"{out.name}.checkpoint")
+    run = Run(Device(device, tell).kind, seed, checkpoint or temporary, compile)
+    if isinstance(chosen, SegmenterRecipe):
+        train_segmenter(data, chosen, run).save(out)
+    elif isinstance(chosen, SemanticRecipe):
+        segmenter = Segmenter.load(shipped_weights("segmenter")).to(run.device)
+        train_semantic(data, chosen, run, segmenter).save(out)
+    else:
+        ordinary = training_photos(photos, chosen.view_side)
+        train_classifier(load_sets(data), chosen, run, ordinary).save(out)
+    if not checkpoint:
+        temporary.unlink()
+    tell(f"Wrote {out}")

@@ -1,0 +1,76 @@
+"""Casts in photos that a camera has rendered already.
+
+A wrong white balance is three wrong gains in the camera's own RGB, bent afterwards by its matrix
+and tone curve. So a cast is removed by undoing a typical rendering, dividing there, and rendering
+again. A *cast* is that divisor. A *light* is how the cast shows in the finished photo: the linear
+sRGB colour that its removal turns to mid-grey.
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wbapp.colour.lights import Light, as_light
+from wbapp.colour.spaces import Array
+
+Values = TypeVar("Values")
+
+MID_GREY = 0.18
+
+
+class ToneCurve(NamedTuple):
+    """An S from linear scene values to linear display values that keeps 0 and 1 in place.
+
+    Only arithmetic is used, so it takes arrays and tensors alike.
+    """
+
+    contrast: Any
+    shoulder: Any
+    """Small values compress the highlights more."""
+
+    def apply(self, scene: Values) -> Values:
+        powered = scene**self.contrast
+        return (1 + self.shoulder) * powered / (powered + self.shoulder)
+
+    def undo(self, display: Values) -> Values:
+        return (self.shoulder * display / (1 + self.shoulder - display)) ** (1 / self.contrast)
+
+
+TYPICAL_TONE = ToneCurve(contrast=1.25, shoulder=0.35)
+# Gentler than a real camera's, which keeps the deepest casts inside sRGB.
+TYPICAL_MATRIX = np.array([[1.60, -0.55, -0.05], [-0.16, 1.48, -0.32], [0.02, -0.42, 1.40]])
+_TO_CAMERA = np.linalg.inv(TYPICAL_MATRIX)
+_SCENE_GREY = TYPICAL_TONE.undo(MID_GREY)
+
+
+def unrender(linear_srgb: Array) -> Array:
+    """Return the typical camera's RGB, with whatever balance the photo was given."""
+    scene = TYPICAL_TONE.undo(np.clip(linear_srgb, 0, 1))
+    return scene @ _TO_CAMERA.T.astype(scene.dtype)
+
+
+def cast_to_colour(cast: ArrayLike) -> Array:
+    """Return the linear sRGB that a mid-grey surface has under each cast."""
+    values = np.asarray(cast, dtype=float)
+    scene = _SCENE_GREY * (values / values[..., 1:2]) @ TYPICAL_MATRIX.T
+    return TYPICAL_TONE.apply(np.clip(scene, 2e-3, 1))
+
+
+def light_to_cast(light: ArrayLike) -> Array:
+    """Return the cast, with g = 1, that gives a mid-grey surface this chromaticity."""
+    colour = np.asarray(light, dtype=float)
+    scales = np.geomspace(0.02, 1, 200) / colour.max()
+    greens = unrender(scales[:, None] * colour)[:, 1]
+    cast = unrender(np.exp(np.interp(np.log(_SCENE_GREY), np.log(greens), np.log(scales))) * colour)
+    return cast / cast[1]
+
+
+def light_of_grey(linear_srgb: Array) -> Light:
+    """Return the light under which a grey surface, dark or bright, shows this colour."""
+    return as_light(cast_to_colour(unrender(linear_srgb) + 1e-9))
+
+
+def removal_matrix(light: Light) -> Array:
+    """Return the correction as a matrix on sRGB primaries, for between undoing and toning."""
+    return TYPICAL_MATRIX @ np.diag(1 / light_to_cast(light)) @ _TO_CAMERA

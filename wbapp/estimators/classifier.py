@@ -1,0 +1,59 @@
+"""The default method: one cluster classifier for RAW files, and one for rendered photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wbapp.bundled import shipped_weights
+from wbapp.colour.lights import NEUTRAL, angle
+from wbapp.estimators.estimate import Estimate
+from wbapp.estimators.probabilities import spread_around, summarise
+from wbapp.networks.classifier import Classifier
+from wbapp.networks.device import Device
+from wbapp.photos.sample import Sample
+
+_NO_CAST_DEGREES = 5.0
+_SURE_OF_A_CAST = (0.5, 0.8)
+
+
+class ClassifierEstimator:
+    def __init__(self, device: Device, own: Classifier | None = None) -> None:
+        self._device = device
+        self._models = {own.config.rendered: own} if own else {}
+
+    def estimate(self, samples: Sequence[Sample]) -> list[Estimate]:
+        found: dict[Sample, Estimate] = {}
+        for rendered in {sample.rendered for sample in samples}:
+            alike = [sample for sample in samples if sample.rendered == rendered]
+            found.update(zip(alike, self._estimate(self._model(rendered), alike), strict=True))
+        return [found[sample] for sample in samples]
+
+    def _model(self, rendered: bool) -> Classifier:
+        if rendered not in self._models:
+            path = shipped_weights("rendered" if rendered else "classifier")
+            self._models[rendered] = Classifier.load(path)
+        return self._models[rendered]
+
+    def _estimate(self, model: Classifier, samples: list[Sample]) -> list[Estimate]:
+        probabilities = self._device.run(
+            model.network, lambda network: replace(model, network=network).probabilities(samples)
+        )
+        estimates = [
+            summarise(model.centres(sample.camera), own, model.config.uncertainty_scale)
+            for sample, own in zip(samples, probabilities, strict=True)
+        ]
+        return [spare_good_photo(each) for each in estimates] if model.config.rendered else estimates
+
+
+def spare_good_photo(estimate: Estimate) -> Estimate:
+    """Fade the correction out as "this photo has no cast" becomes the likelier answer.
+
+    The plain mean would tint every good photo a little, towards the casts that it might have had.
+    """
+    assert estimate.centres is not None and estimate.probabilities is not None
+    centres, probabilities = estimate.centres, estimate.probabilities
+    has_cast = probabilities[angle(centres, NEUTRAL) > _NO_CAST_DEGREES].sum()
+    light = np.power(estimate.light, np.interp(has_cast, _SURE_OF_A_CAST, (0, 1)))
+    uncertainty = estimate.uncertainty_scale * spread_around(light, centres, probabilities)
+    return replace(estimate, light=(float(light[0]), 1.0, float(light[2])), uncertainty=uncertainty)

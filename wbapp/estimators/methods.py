@@ -1,0 +1,120 @@
+"""Every method by name. A network, and torch itself, loads only when its method is first used."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from wbapp.errors import UserError
+from wbapp.estimators.estimate import Estimate, Estimator
+from wbapp.estimators.statistical import (
+    AsShot,
+    Statistical,
+    bright_and_dark,
+    grey_pixels,
+    minkowski,
+)
+from wbapp.photos.sample import Sample
+
+if TYPE_CHECKING:
+    from wbapp.networks.device import Device
+
+
+def _classifier(owner: "Estimators") -> Estimator:
+    from wbapp.estimators.classifier import ClassifierEstimator
+    from wbapp.networks.classifier import Classifier
+
+    own = owner.own_weights("classifier")
+    return ClassifierEstimator(owner.device, Classifier.load(own) if own else None)
+
+
+def _semantic(owner: "Estimators") -> Estimator:
+    from wbapp.estimators.semantic import SemanticEstimator
+
+    own = owner.own_weights("semantic model"), owner.own_weights("segmenter")
+    return SemanticEstimator(owner.device, *own)
+
+
+def _minkowski(order: int, norm: float, blur: float) -> Callable[["Estimators"], Estimator]:
+    return lambda _: Statistical(partial(minkowski, order=order, norm=norm, blur=blur))
+
+
+class Method(NamedTuple):
+    title: str
+    build: Callable[["Estimators"], Estimator]
+
+
+DEFAULT_METHOD = "classifier"
+METHODS = {
+    "classifier": Method("Classifier", _classifier),
+    "semantic": Method("Semantic", _semantic),
+    "as-shot": Method("As shot", lambda _: AsShot()),
+    "grey-world": Method("Grey world", _minkowski(0, 1, 0)),
+    "white-patch": Method("White patch", _minkowski(0, np.inf, 0)),
+    "shades-of-grey": Method("Shades of grey", _minkowski(0, 6, 0)),
+    "general-grey-world": Method("General grey world", _minkowski(0, 9, 1)),
+    "grey-edge": Method("Grey edge", _minkowski(1, 2, 1)),
+    "grey-edge-2": Method("Grey edge, second order", _minkowski(2, 2, 1)),
+    "pca": Method("Bright-and-dark PCA", lambda _: Statistical(bright_and_dark)),
+    "grey-pixels": Method("Grey pixels", lambda _: Statistical(grey_pixels)),
+}
+
+
+def check_method(name: str) -> str:
+    if name not in METHODS:
+        raise UserError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
+    return name
+
+
+def reason_to_leave(sample: Sample) -> str | None:
+    """Say why no method should change this photo, if there is a reason."""
+    pixels = sample.linear[::2, ::2].reshape(-1, 3)
+    brightest = np.maximum(np.maximum(pixels[:, 0], pixels[:, 1]), pixels[:, 2])
+    if np.quantile(brightest, 0.998) < 0.003:
+        return "The frame is black, so it is left unchanged"
+    if (brightest >= 0.9).all() and np.ptp(pixels, axis=0).max() < 0.01 and pixels.min() > 0.9:
+        return "The frame is blown out, so it is left unchanged"
+    if np.quantile(np.abs(np.diff(np.sqrt(np.abs(pixels)), axis=1)), 0.995) < 0.008:
+        return "The photo is black and white, so it is left unchanged"
+    return None
+
+
+@dataclass(eq=False)
+class Estimators:
+    """Builds and keeps the estimators. One thread at a time may use it."""
+
+    wanted_device: str = "auto"
+    weights: Sequence[Path] = ()
+    """The user's own files, each of which replaces the shipped model of its kind."""
+    tell: Callable[[str], None] = lambda message: None
+
+    def __post_init__(self) -> None:
+        self._built: dict[str, Estimator] = {}
+
+    @cached_property
+    def device(self) -> "Device":
+        from wbapp.networks.device import Device
+
+        return Device(self.wanted_device, self.tell)
+
+    def own_weights(self, kind: str) -> Path | None:
+        from wbapp.networks.weights import kind_of
+
+        return {kind_of(path): path for path in self.weights}.get(kind)
+
+    def get(self, method: str) -> Estimator:
+        if method not in self._built:
+            self._built[method] = METHODS[check_method(method)].build(self)
+        return self._built[method]
+
+    def estimate(self, method: str, samples: Sequence[Sample]) -> list[Estimate]:
+        notes = [reason_to_leave(sample) for sample in samples]
+        wanted = [sample for sample, note in zip(samples, notes, strict=True) if not note]
+        found = iter(self.get(method).estimate(wanted) if wanted else [])
+        return [
+            Estimate(sample.before, note=note) if note else next(found)
+            for sample, note in zip(samples, notes, strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""Measures the models: scores, and the studies of both papers."""

@@ -1,0 +1,42 @@
+"""Runs networks on CUDA where there is one, and carries on with the CPU if it fails."""
+
+import copy
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import torch
+from torch import nn
+
+from wbapp.errors import describe
+from wbapp.networks.weights import Network
+
+Result = TypeVar("Result")
+
+
+class Device:
+    def __init__(self, wanted: str, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+        self._copies: dict[nn.Module, nn.Module] = {}
+        self.kind = "cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu"
+        if wanted == "cuda" and self.kind == "cpu":
+            tell("No CUDA device was found, so the CPU is used.")
+        # TF32 convolutions keep ten bits, too few to agree with the CPU.
+        torch.backends.cudnn.allow_tf32 = False
+
+    @property
+    def name(self) -> str:
+        return f"CUDA ({torch.cuda.get_device_name()})" if self.kind == "cuda" else "CPU"
+
+    def run(self, network: Network, work: Callable[[Network], Result]) -> Result:
+        """Call `work` with the network on this device. It may be called twice."""
+        if self.kind == "cuda":
+            try:
+                # A broken GPU may not hand the weights back, so it is given a copy.
+                if network not in self._copies:
+                    self._copies[network] = copy.deepcopy(network).to("cuda")
+                return work(cast(Network, self._copies[network]))
+            except (RuntimeError, AssertionError) as error:
+                self.kind = "cpu"
+                self._copies.clear()
+                self._tell(f"The GPU failed, so the CPU is used: {describe(error)[:160]}")
+        return work(network)

@@ -1,0 +1,53 @@
+"""The network that says which part of a photo is sky, skin, wall and so on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import segmentation_models_pytorch as smp
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from wbapp.colour.spaces import Array
+from wbapp.networks.backbones import standardise
+from wbapp.networks.weights import load_weights, restore, save_weights
+from wbapp.photos.masks import CLASSES
+
+SIDE = 160
+
+
+class Segmenter(nn.Module):
+    def __init__(self, *, pretrained: bool = False) -> None:
+        super().__init__()
+        self.body = smp.FPN(
+            "tu-mobilenetv3_small_100.lamb_in1k",
+            encoder_weights="imagenet" if pretrained else None,
+            decoder_pyramid_channels=64,
+            decoder_segmentation_channels=32,
+            decoder_dropout=0.05,
+            classes=len(CLASSES),
+            upsampling=1,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Segmenter":
+        return restore(cls(), load_weights(path, "segmenter")[1], path)
+
+    def save(self, path: Path) -> None:
+        save_weights(path, "segmenter", {"classes": CLASSES}, self)
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        """Map sRGB from 0 to 1 to logits at a quarter of its size."""
+        return self.body(standardise(encoded).contiguous(memory_format=torch.channels_last))
+
+    @torch.inference_mode()
+    def masks(self, photos: Sequence[Array], side: int) -> Array:
+        """Return [photos, side, side] class numbers for 8-bit sRGB photos of any size."""
+        small = np.stack([cv2.resize(p, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for p in photos])
+        device = next(self.parameters()).device
+        encoded = torch.from_numpy(small).to(device).permute(0, 3, 1, 2) / 255
+        logits = self(encoded) + self(encoded.flip(3)).flip(3)
+        enlarged = functional.interpolate(logits, side, mode="bilinear")
+        return enlarged.max(1).indices.byte().cpu().numpy()

@@ -1,0 +1,157 @@
+"""Pairs of a wrongly and a rightly balanced photo, rendered as random cameras would."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from wbapp.colour.camera import SRGB, TYPICAL
+from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE, ToneCurve
+from wbapp.colour.temperature import temperature_to_light
+from wbapp.errors import UserError
+from wbapp.networks.classifier import ClassifierConfig
+from wbapp.photos.sample import shrink_to_square
+from wbapp.training.batches import Batch, augmented_crops, chance, mix_channels, uniform
+from wbapp.training.labelled import Labelled
+from wbapp.training.recipes import Recipe
+
+# Tungsten, fluorescent, daylight, cloudy and shade: the settings that get left on by mistake.
+_PRESETS = ((2850, 0), (3800, 21), (5500, 10), (6500, 10), (7500, 10))
+_AMBER_AND_GREEN = torch.tensor([[1, 0, -1], [-1, 2, -1]]) / torch.tensor([[2], [6]]) ** 0.5
+
+
+def to_linear(encoded: Tensor) -> Tensor:
+    return torch.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+def to_encoded(linear: Tensor) -> Tensor:
+    return torch.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def _preset_lights(count: int) -> Tensor:
+    lights = torch.tensor([temperature_to_light(*preset, TYPICAL) for preset in _PRESETS])
+    return (lights / torch.tensor(TYPICAL.daylight).float())[torch.randint(len(lights), (count,))]
+
+
+def _ordinary_lights(count: int) -> Tensor:
+    """Draw daylight or lamps, relative to D65, for photos whose own light is unknown."""
+    warmth = torch.where(
+        chance(0.45, count), uniform(0.3, 1.15, count, 1), 0.08 + 0.15 * torch.randn(count, 1)
+    )
+    return (torch.cat([warmth, 0.02 + 0.04 * torch.randn(count, 1)], 1) @ _AMBER_AND_GREEN).exp()
+
+
+def draw_casts(lights: Tensor) -> Tensor:
+    """Return a wrong balance, with g = 1, for each true light."""
+    count = len(lights)
+    wrong_preset = (lights / _preset_lights(count)).log()
+    # A camera's auto white balance leaves part of a warm light in.
+    wrong_preset = wrong_preset * torch.where(chance(0.3, count), uniform(0.3, 1, count, 1), 1)
+    any_colour = (torch.randn(count, 2).clamp(-2.2, 2.2) * torch.tensor([0.33, 0.15]))
+    log_cast = torch.where(chance(0.3, count), any_colour @ _AMBER_AND_GREEN, wrong_preset)
+    log_cast = log_cast + 0.025 * torch.randn(count, 3)
+    return (log_cast - log_cast[:, 1:2]).clamp(-1.0, 0.85).exp()
+
+
+class Cameras:
+    """A random matrix and tone curve for each image of a batch."""
+
+    def __init__(self, count: int) -> None:
+        real = torch.tensor(TYPICAL.balanced_to_srgb) * uniform(0.75, 1.25, count, 3, 3)
+        real = real.float() + torch.diag_embed(1 - real.sum(2)).float()
+        # Near zero, this is a cast that an editor made in sRGB, with no matrix at all.
+        strength = torch.where(chance(0.2, count)[..., None], 0, uniform(0.5, 1.1, count, 1, 1))
+        self.to_srgb = torch.tensor(SRGB.balanced_to_srgb).float().lerp(real, strength)
+        self.tone = ToneCurve(
+            uniform(1.0, 1.5, count, 1, 1, 1), uniform(-1.9, 0.5, count, 1, 1, 1).exp()
+        )
+
+    def render(self, balanced: Tensor, casts: Tensor) -> Tensor:
+        """Return linear sRGB, with the 256 levels of a JPEG."""
+        clipped = (balanced * casts[..., None, None]).clamp(0, 1)
+        display = self.tone.apply(mix_channels(self.to_srgb, clipped).clamp(0, 1))
+        return to_linear((to_encoded(display) * 255).round() / 255)
+
+    def unrender(self, display: Tensor) -> Tensor:
+        scene = mix_channels(self.to_srgb.inverse(), self.tone.undo(display))
+        # What shows as white was brighter still, and would stay white under another balance.
+        blown = ((display.amin(1, keepdim=True) - 0.9) * 10).clamp(min=0)
+        return scene * (1 + blown * uniform(0, 2, len(scene), 1, 1, 1))
+
+
+def spoil_photos(encoded: Tensor, spoiled: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the wrong and the right linear sRGB for finished photos."""
+    cameras, right = Cameras(len(encoded)), to_linear(encoded)
+    wrong = cameras.render(cameras.unrender(right), draw_casts(_ordinary_lights(len(encoded))))
+    return torch.where(spoiled[..., None, None], wrong, right), right
+
+
+def balanced_images(images: Sequence[Labelled], side: int) -> tuple[Tensor, Tensor]:
+    """Return labelled images balanced in a typical camera's RGB, and their lights over D65."""
+    from_srgb = torch.tensor(TYPICAL.balanced_to_srgb).inverse()
+    pixels, lights = torch.empty(len(images), 3, side, side), torch.empty(len(images), 3)
+    for index, image in enumerate(images):
+        camera, linear = image.sample.camera, shrink_to_square(image.sample.linear, side)
+        # Clipped at the sensor's limit, as a camera does, or blown areas would be magenta.
+        balanced = torch.from_numpy(linear / image.light).clamp(max=1 / max(image.light))
+        change = from_srgb @ torch.tensor(camera.balanced_to_srgb)
+        pixels[index] = (balanced @ change.T).clamp(min=0).permute(2, 0, 1)
+        lights[index] = torch.tensor(image.light / camera.daylight)
+    return pixels, lights
+
+
+def spoil_linear(balanced: Tensor, lights: Tensor, spoiled: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the wrong and the right linear sRGB for images whose true light is known."""
+    count = len(balanced)
+    cameras = Cameras(count)
+    # Real sensors' data needs about the real matrix, whatever an editor did later.
+    cameras.to_srgb = cameras.to_srgb.lerp(torch.tensor(TYPICAL.balanced_to_srgb).float(), 0.7)
+    key = balanced.sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-6)
+    exposed = balanced / key * uniform(-3.0, -1.7, count, 1, 1, 1).exp()
+    right = cameras.render(exposed, torch.ones(count, 3))
+    wrong = cameras.render(exposed, draw_casts(lights))
+    return torch.where(spoiled[..., None, None], wrong, right), right
+
+
+def _unrender(display: Tensor) -> Tensor:
+    to_camera = torch.tensor(TYPICAL_MATRIX).inverse().float()
+    return mix_channels(to_camera, TYPICAL_TONE.undo(display))
+
+
+class CastBatches:
+    def __init__(
+        self,
+        images: Sequence[Labelled],
+        recipe: Recipe,
+        config: ClassifierConfig,
+        photos: Tensor | None = None,
+    ) -> None:
+        if photos is None:
+            raise UserError("this recipe needs ordinary photos too: give --photos")
+        self.recipe, self.photos = recipe, photos
+        self.balanced, self.lights = balanced_images(images, config.view_side)
+
+    def draw_lights(self, count: int) -> Tensor:
+        return torch.cat([self.draw(0).lights for _ in range(min(count // self.recipe.batch, 250))])
+
+    def draw(self, progress: float) -> Batch:
+        recipe = self.recipe
+        from_photos = min(max(round(recipe.batch * recipe.photo_share), 1), recipe.batch - 1)
+        picked = torch.randint(len(self.balanced), (recipe.batch - from_photos,))
+        photos = self.photos[torch.randint(len(self.photos), (from_photos,))] / 255
+        photos, balanced = (
+            augmented_crops(each, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn)
+            for each in (photos, self.balanced[picked])
+        )
+        spoiled = ~chance(recipe.unspoiled, recipe.batch)
+        pairs = (
+            spoil_photos(photos, spoiled[:from_photos]),
+            spoil_linear(balanced, self.lights[picked], spoiled[from_photos:]),
+        )
+        wrong, right = (_unrender(torch.cat(side)) for side in zip(*pairs, strict=True))
+        # The label is the cast that the app's own correction needs, whatever camera made it.
+        weights = (1.02 - torch.maximum(wrong, right).amax(1, keepdim=True)).square()
+        wrong_level, right_level = ((x.sqrt() * weights).sum((2, 3)) + 1e-3 for x in (wrong, right))
+        casts = functional.normalize((wrong_level / right_level).square())
+        return Batch(wrong, casts, torch.ones_like(casts))
