@@ -1,8 +1,12 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
 import secrets
+import shutil
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 def write_whole(path: Path, content: bytes | memoryview, *, replace: bool = False) -> None:
@@ -10,16 +14,40 @@ def write_whole(path: Path, content: bytes | memoryview, *, replace: bool = Fals
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".wbapp-{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        if not _write_then_name(draft, content):
+            with draft.open("xb") as file:
+                _write(file, content)
         if replace:
+            with suppress(OSError):
+                shutil.copymode(path, draft)
             draft.replace(path)
         else:
             _publish_if_absent(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _write(file: BinaryIO, content: bytes | memoryview) -> None:
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _write_then_name(draft: Path, content: bytes | memoryview) -> bool:
+    """Linux can write a file that has no name yet, of which even a kill leaves nothing."""
+    try:
+        descriptor = os.open(draft.parent, getattr(os, "O_TMPFILE") | os.O_WRONLY, 0o666)  # noqa: B009
+    except (AttributeError, OSError):
+        return False
+    with open(descriptor, "wb") as file:
+        _write(file, content)
+        try:
+            # Naming any descriptor makes Python call linkat, which follows the link.
+            os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        except OSError:
+            return False
+    return True
 
 
 def _publish_if_absent(draft: Path, path: Path) -> None:
@@ -28,5 +56,5 @@ def _publish_if_absent(draft: Path, path: Path) -> None:
         os.link(draft, path)
     except OSError:
         if os.path.lexists(path):
-            raise FileExistsError(17, "A file of that name exists", str(path)) from None
+            raise FileExistsError(errno.EEXIST, "A file of that name exists", str(path)) from None
         draft.rename(path)  # Memory cards (FAT, exFAT) have no hard links.

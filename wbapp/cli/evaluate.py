@@ -8,7 +8,6 @@ from typer import Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, Weights, refuse_existing, tell
 from wbapp.cli.train import (
-    Compile,
     Data,
     Photos,
     RecipeName,
@@ -66,7 +65,6 @@ def evaluate(
     plot: Plot = None,
     seed: Seed = 0,
     device: DeviceOption = DeviceChoice.auto,
-    compile: Compile = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model or a method on images that it was not trained on."""
@@ -80,7 +78,7 @@ def evaluate(
     check_outputs(table, plot, overwrite)
     estimators = Estimators(device, weights or [], tell)
     methods = [check_method(name) for name in method or [DEFAULT_METHOD]]
-    run = Run(estimators.device.kind, seed, None, compile)
+    run = Run(estimators.device.kind, seed, None)
 
     def score_classifier() -> list[lights.Scored]:
         if not (folds or train_on):

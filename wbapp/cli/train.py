@@ -24,7 +24,6 @@ Settings = Annotated[
 ]
 Photos = Annotated[list[Path] | None, Option(help="A folder of ordinary JPEG or WebP photos.")]
 Seed = Annotated[int, Option(min=0, max=10**9)]
-Compile = Annotated[bool, Option("--compile", help="Use torch.compile. Needs a C++ compiler.")]
 
 
 def find_recipe(name: str, settings: list[str] | None) -> Any:
@@ -55,7 +54,6 @@ def train(
     ] = None,
     seed: Seed = 0,
     device: DeviceOption = DeviceChoice.auto,
-    compile: Compile = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model. Run the same command again to resume after a stop."""
@@ -70,7 +68,7 @@ def train(
 
     refuse_existing(overwrite, out)
     chosen, temporary = find_recipe(recipe, settings), out.with_name(f"{out.name}.checkpoint")
-    run = Run(Device(device, tell).kind, seed, checkpoint or temporary, compile)
+    run = Run(Device(device, tell).kind, seed, checkpoint or temporary)
     if isinstance(chosen, SegmenterRecipe):
         train_segmenter(data, chosen, run).save(out)
     elif isinstance(chosen, SemanticRecipe):

@@ -49,11 +49,10 @@ def train_classifier(
         centres[angle(centres, NEUTRAL).argmin()] = unit(NEUTRAL)
     network = build_network(config, torch.tensor(centres).float(), pretrained=True)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    forward = torch.compile(network) if run.compile else network
 
     def loss_at(progress: float) -> Tensor:
         batch = batches.draw(progress).to(run.device)
-        return cluster_loss(forward(batch.images), network.get_buffer("centres"), batch, recipe)
+        return cluster_loss(network(batch.images), network.get_buffer("centres"), batch, recipe)
 
     data = f"images {sum(config.seen)}, photos {0 if photos is None else len(photos)}"
     # How the finished model looks at a photo may change without training it again.

@@ -11,6 +11,7 @@ import numpy as np
 from wbapp.colour.camera import TYPICAL, Camera
 from wbapp.colour.lights import Light, as_light
 from wbapp.errors import UserError, describe
+from wbapp.photos.read import open_source
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
 from wbapp.training.tables import Row, read_table
 
@@ -89,9 +90,7 @@ def _load_image(folder: Path, row: Row, cameras: dict[str, Camera]) -> Labelled:
 
 def _read_sample(path: Path, camera: Camera | None) -> Sample:
     if path.suffix.lower() not in (".png", ".tif", ".tiff"):
-        from wbapp.photos.read import read_sample
-
-        sample = read_sample(path)
+        sample = open_source(path).sample
         if sample.rendered:
             raise UserError("training needs RAW files, or linear PNG or TIFF")
         return sample

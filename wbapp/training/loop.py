@@ -26,7 +26,6 @@ class Run:
     device: str = "cpu"
     seed: int = 0
     checkpoint: Path | None = None
-    compile: bool = False
 
 
 def muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:

@@ -1,0 +1,81 @@
+"""RGB spaces given by ICC profiles, measured once so that a table and a matrix can do the rest."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import imagecodecs
+import numpy as np
+
+from wbapp.bundled import RESOURCES
+from wbapp.colour.spaces import Array
+from wbapp.errors import UserError
+
+LEVELS = np.linspace(0, 1, 65536)
+"""Every value of a 16-bit channel."""
+_PROBES = np.linspace(0, 1, 4081)  # Includes every 8-bit level.
+_RELATIVE_COLORIMETRIC = 1
+
+
+def to_linear_srgb(values: Array, icc: bytes, model: str = "rgb") -> Array:
+    """Return float linear sRGB, in which colours outside its gamut are kept as negatives."""
+    linear_srgb = imagecodecs.cms_profile(
+        "rgb",
+        whitepoint=(0.3127, 0.3290, 1.0),
+        primaries=(0.64, 0.33, 1.0, 0.30, 0.60, 1.0, 0.15, 0.06, 1.0),
+        gamma=1.0,
+    )
+    try:
+        return imagecodecs.cms_transform(
+            np.ascontiguousarray(values, np.float32),
+            icc,
+            linear_srgb,
+            colorspace=model,
+            outcolorspace="rgb",
+            outdtype=np.float32,
+            intent=_RELATIVE_COLORIMETRIC,
+        )
+    except (imagecodecs.CmsError, ValueError) as error:
+        raise UserError("its colour profile is damaged") from error
+
+
+@lru_cache(16)
+def _measure(icc: bytes) -> tuple[Array, Array]:
+    primaries = to_linear_srgb(np.eye(3)[None], icc)[0].T.astype(float)
+    ramp = to_linear_srgb(np.repeat(_PROBES[None, :, None], 3, 2), icc)[0, :, 1].astype(float)
+    # Strictly rising, so that it can be inverted.
+    curve = np.maximum.accumulate(np.maximum(ramp, 0)) + 1e-9 * _PROBES
+    return curve / curve[-1], primaries / primaries.sum(1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Space:
+    icc: bytes
+
+    @property
+    def to_srgb(self) -> Array:
+        """From this space's linear RGB to linear sRGB."""
+        return _measure(self.icc)[1]
+
+    def decode(self, encoded: Array) -> Array:
+        return np.interp(encoded, _PROBES, _measure(self.icc)[0])
+
+    def encode(self, linear: Array) -> Array:
+        return np.interp(linear, _measure(self.icc)[0], _PROBES)
+
+    @property
+    def is_linear(self) -> bool:
+        return bool(self.decode(np.array(0.5)) > 0.4)
+
+
+@lru_cache(16)
+def is_curve_and_matrix(icc: bytes) -> bool:
+    """Say if a Space describes this profile. Scanners' and printers' hold 3D tables instead."""
+    space, grid = Space(icc), np.indices((5, 5, 5)).reshape(3, -1).T / 4
+    wanted = to_linear_srgb(grid[None], icc)[0]
+    return bool(np.abs(space.decode(grid) @ space.to_srgb.T - wanted).max() < 0.01)
+
+
+@cache
+def named_space(name: str) -> Space:
+    """Return srgb, adobe-rgb, display-p3, prophoto or rec2020."""
+    return Space((RESOURCES / "profiles" / f"{name}.icc").read_bytes())

@@ -1,0 +1,146 @@
+"""RAW files, to linear unbalanced camera RGB."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rawpy
+
+from wbapp.colour.spaces import Array
+from wbapp.errors import UserError
+from wbapp.photos.completeness import check_complete
+from wbapp.photos.metadata import library_name, read_facts
+from wbapp.photos.photo import (
+    THUMBNAIL_SIDE,
+    Photo,
+    RawColour,
+    check_size,
+    fit,
+    upright,
+    upright_size,
+)
+from wbapp.photos.sample import Sample, shrink_to_square
+from wbapp.photos.sensor import LINEAR_OUTPUT, Sensor, fit_matrix, saturation_level
+
+_ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+_EXPOSED_KEY = 0.085
+
+
+class RawSource:
+    def __init__(self, path: Path, *, is_dng: bool) -> None:
+        if name := library_name(path):
+            self._raw = raw = rawpy.imread(name)
+        else:
+            with path.open("rb") as file:
+                self._raw = raw = rawpy.imread(file)
+        check_size(raw.sizes.raw_width, raw.sizes.raw_height)
+        check_complete(path, raw.sizes.raw_width * raw.sizes.raw_height, is_dng=is_dng)
+        raw.unpack()
+        self._sizes = sizes = raw.sizes
+        self._orientation = _ORIENTATION_OF_FLIP[sizes.flip & 7]
+        self._sensor = sensor = Sensor.read(raw, is_dng=is_dng)
+        self._is_mosaic = raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
+
+        averaged, photosites, (width, height) = self._glance()
+        if sensor.balanced_to_srgb is None and raw.num_colors > 1:
+            self._sensor = sensor = replace(sensor, balanced_to_srgb=fit_matrix(raw))
+            if sensor.balanced_to_srgb is None and len(sensor.daylight) == 4:
+                raise UserError("its four-colour sensor has no known colour matrix")
+        self._saturation = saturation_level(photosites, sensor.white)
+        # Demosaicing works best on balanced channels, and the scene's own mean balances them best.
+        levels = np.sqrt(averaged).mean((0, 1), dtype=float) ** 2 + 1e-6
+        self._gains = np.clip(levels.max() / levels, 1, 4)
+
+        linear = upright(self._three_channels(averaged), self._orientation)
+        camera, stated, as_shot = sensor.cameras(linear)
+        self.sample = Sample(linear, camera, as_shot)
+        size = upright_size(width, height, self._orientation)
+        facts = read_facts(path, size)
+        was_set = facts.balance_was_set and as_shot is not None
+        self.facts = replace(facts, stated_camera=stated, balance_was_set=was_set)
+        self.thumbnail = raw_photo(self.sample).resized(*fit(size, THUMBNAIL_SIDE))
+
+    def photo(self, longest_side: int | None = None) -> Photo:
+        half = longest_side is not None and 2 * longest_side <= max(self.facts.size)
+        gains = self._gains if self._is_mosaic else np.ones_like(self._gains)
+        pixels = self._develop(gains, half=half)
+        scale = gains.max() / gains / 65535
+        if pixels.shape[2] == 3:
+            scale = scale / self._saturation
+        else:
+            pixels = _to_16_bits(self._three_channels(pixels * scale.astype(np.float32)))
+            scale = np.full(3, 1 / 65535)
+        assert isinstance(self.thumbnail.colour, RawColour)
+        photo = Photo(upright(pixels, self._orientation), replace(self.thumbnail.colour, scale=scale))
+        return photo.fitted(longest_side) if longest_side else photo
+
+    def _develop(self, gains: Array, *, half: bool) -> Array:
+        four_gains = [*gains, gains[1]] if len(gains) == 3 else np.resize(gains, 4).tolist()
+        pixels = self._raw.postprocess(**LINEAR_OUTPUT, user_wb=four_gains, half_size=half)
+        return self._makers_crop(pixels)
+
+    def _makers_crop(self, pixels: Array) -> Array:
+        sizes = self._sizes
+        step = round(sizes.width / pixels.shape[1])
+        left, top = sizes.crop_left_margin - sizes.left_margin, sizes.crop_top_margin - sizes.top_margin
+        right, bottom = left + sizes.crop_width, top + sizes.crop_height
+        inside = 0 <= left < right <= sizes.width and 0 <= top < bottom <= sizes.height
+        # LibRaw stretches oblong photosites and turns diagonal ones, which moves the crop.
+        as_stored = abs(pixels.shape[0] * step - sizes.height) <= 1 and step > 0
+        if not inside or not as_stored or abs(pixels.shape[1] * step - sizes.width) > 1:
+            return pixels
+        return pixels[top // step : bottom // step, left // step : right // step]
+
+    def _glance(self) -> tuple[Array, Array, tuple[int, int]]:
+        """Return the averaged square, a scatter of single photosites, and the full size."""
+        raw, sizes = self._raw, self._sizes
+        plain = self._is_mosaic and sizes.pixel_aspect == 1 and raw.raw_pattern.shape == (2, 2)
+        if not plain or sizes.height > sizes.raw_height:
+            pixels = self._develop(np.ones(raw.num_colors), half=True)
+            step = 2 if raw.sizes.iwidth < sizes.width else 1
+            size = pixels.shape[1] * step, pixels.shape[0] * step
+            skip = max(min(pixels.shape[:2]) // 768, 1)
+            linear = pixels[::skip, ::skip] / np.float32(65535)
+            return shrink_to_square(linear).reshape(256, 256, -1), linear[::2, ::2], size
+
+        # A Bayer mosaic needs no demosaicing: each of its four planes is a small photo.
+        mosaic = self._makers_crop(raw.raw_image_visible)
+        height, width = mosaic.shape
+        cropped = mosaic.shape != raw.raw_image_visible.shape
+        top = sizes.crop_top_margin if cropped else sizes.top_margin
+        left = sizes.crop_left_margin if cropped else sizes.left_margin
+        blacks, step = raw.black_level_per_channel, 2 * max(height // 1536, 1)
+        full_scale = raw.white_level - min(blacks)
+        planes: list[list[tuple[Array, Array]]] = [[] for _ in range(raw.num_colors)]
+        for row, column in np.ndindex(2, 2):
+            colour = raw.raw_color(top + row, left + column)
+            plane = mosaic[row : height - 1 + row : step, column : width - 1 + column : step]
+            linear = (plane - np.float32(blacks[colour])) / np.float32(full_scale)
+            own = planes[colour if colour < raw.num_colors else 1]
+            own.append((shrink_to_square(linear), linear[::2, ::2]))
+        averaged = cv2.merge([np.mean([small for small, _ in own], 0) for own in planes])
+        return np.maximum(averaged, 0), cv2.merge([own[0][1] for own in planes]), (width, height)
+
+    def _three_channels(self, native: Array) -> Array:
+        native = native / np.float32(self._saturation)
+        mixed = self._sensor.to_three_channels(native)
+        if native.shape[2] == 4:
+            # Once mixed, a blown channel can no longer be told from a colour.
+            blown = np.clip(native.max(2, keepdims=True) * 10 - 9, 0, 1)
+            mixed += blown * (1 - mixed)
+        return np.minimum(mixed, 1)
+
+
+def _to_16_bits(linear: Array) -> Array:
+    return (np.clip(linear, 0, 1) * 65535 + 0.5).astype(np.uint16)
+
+
+def raw_photo(sample: Sample) -> Photo:
+    """Return a RAW sample as a photo that can be rendered."""
+    green = sample.linear[::2, ::2, 1]  # Which white balance leaves alone.
+    key, highlights = np.sqrt(green).mean() ** 2 + 1e-9, np.quantile(green, 0.99) + 1e-9
+    # Only part of the way to an average brightness, so that night stays dark and snow bright.
+    exposure = np.clip(min((_EXPOSED_KEY / key) ** 0.7, 1.6 / highlights), 0.8, 8)
+    colour = RawColour(sample.camera, sample.before, np.full(3, 1 / 65535), float(exposure))
+    return Photo(_to_16_bits(sample.linear), colour)

@@ -1,0 +1,1 @@
+"""From a Photo and an Edit to pixels, and to a file."""

@@ -1,0 +1,26 @@
+"""All that the app changes about a photo. Undo, copying, saving and sidecars work on this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wbapp.colour.camera import Camera
+from wbapp.colour.lights import Light, as_light
+from wbapp.colour.temperature import shift_mired
+
+
+@dataclass(frozen=True)
+class Edit:
+    light: Light
+    """The light to make neutral, in the photo's own RGB."""
+    strength: float = 1.0
+    """0 leaves the photo as shot, and 1 makes it fully neutral."""
+    warmth: float = 0.0
+    """Mired. Above zero, the photo comes out warmer."""
+    gamma: float = 1.0
+    """The semantic model's tone correction: stored values are raised to 1 / gamma."""
+
+    def applied(self, before: Light, camera: Camera) -> Light:
+        """Return the light that is really divided out."""
+        light = as_light(np.multiply(before, np.divide(self.light, before) ** self.strength))
+        return shift_mired(light, -self.warmth, camera) if self.warmth else light

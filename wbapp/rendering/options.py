@@ -1,0 +1,21 @@
+"""The choices for an export."""
+
+from dataclasses import dataclass
+
+SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "png": ".png"}
+SPACES = {
+    "auto": "As the source (sRGB for RAW)",
+    "srgb": "sRGB",
+    "display-p3": "Display P3",
+    "adobe-rgb": "Adobe RGB",
+    "prophoto": "ProPhoto RGB",
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: str = "jpeg"
+    quality: int = 95
+    longest_side: int | None = None
+    space: str = "auto"
+    gps: bool = True

@@ -1,0 +1,134 @@
+"""One function for previews and exports alike, so that they cannot disagree.
+
+Everything is a 16-bit matrix or a table look-up, on strips that fit the processor's cache.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import cv2
+import numpy as np
+
+from wbapp.colour.casts import TYPICAL_TONE, ToneCurve, removal_matrix
+from wbapp.colour.lights import Light
+from wbapp.colour.profiles import LEVELS, Space, named_space
+from wbapp.colour.spaces import Array
+from wbapp.photos.photo import Photo, RawColour
+from wbapp.rendering.edit import Edit
+
+Step = Callable[[Array], Array]
+
+RAW_TONE = ToneCurve(contrast=1.25, shoulder=0.35)
+_STRIP_PIXELS = 60_000
+
+
+def render(photo: Photo, edit: Edit, space: Space, bits: int = 8) -> Array:
+    """Return the corrected RGB, encoded in `space`."""
+    light, colour = edit.applied(photo.before, photo.camera), photo.colour
+    if isinstance(colour, RawColour):
+        steps = _raw_steps(colour, light, space, edit.gamma, bits)
+    else:
+        steps = _rendered_steps(colour, 8 * photo.pixels.itemsize, light, space, edit.gamma, bits)
+    result = np.empty(photo.pixels.shape, f"uint{bits}")
+    rows = max(_STRIP_PIXELS // photo.size[0], 1)
+    for top in range(0, len(result), rows):
+        strip = photo.pixels[top : top + rows]
+        for step in steps:
+            strip = step(strip)
+        result[top : top + rows] = strip
+    return result
+
+
+def _matrix(matrix: Array) -> Step:
+    return partial(cv2.transform, m=matrix.astype(np.float32))
+
+
+def _table(fractions: Array, bits: int = 16) -> Step:
+    table = (np.clip(fractions, 0, 1) * (2**bits - 1) + 0.5).astype(f"uint{bits}")
+    return partial(cv2.LUT, lut=table)
+
+
+@lru_cache(8)
+def _encoder(space: Space, gamma: float, bits: int) -> Step:
+    return _table(space.encode(LEVELS) ** (1 / gamma), bits)
+
+
+def _finish(linear: Array, own: Space, space: Space, gamma: float, bits: int) -> list[Step]:
+    """Return the steps from table indices, whose linear values in `own` are given, to the output."""
+    change = np.linalg.inv(space.to_srgb) @ own.to_srgb
+    if np.allclose(change, np.eye(3), atol=2e-3):
+        return [_table(space.encode(linear) ** (1 / gamma), bits)]
+    return [_table(linear), _matrix(change), _encoder(space, gamma, bits)]
+
+
+def _raw_steps(colour: RawColour, light: Light, space: Space, gamma: float, bits: int) -> list[Step]:
+    # The smallest gain is 1 and the integers saturate, so all channels clip where the first does,
+    # and a blown highlight is white under any light.
+    gains = max(light) / np.array(light)
+    # The curve acts in one wide space, so that a photo looks the same in every output space.
+    working = named_space("rec2020")
+    to_working = np.linalg.inv(working.to_srgb) @ colour.camera.balanced_to_srgb
+    toned = _raw_tone(colour.exposure, 1 / gains[1])
+    return [
+        _matrix(np.diag(gains * colour.scale * 65535)),
+        _matrix(to_working / to_working.sum(1, keepdims=True)),
+        *_finish(toned, working, space, gamma, bits),
+    ]
+
+
+@lru_cache(4)
+def _raw_tone(exposure: float, clip_level: float) -> Array:
+    """Mid-tones depend on the exposure alone; only the highlights bend to reach white at the clip."""
+    levels = LEVELS.astype(np.float32)
+    toned = RAW_TONE.apply(levels * np.float32(clip_level * exposure)) / RAW_TONE.apply(exposure)
+    return toned + (1 - toned[-1]) * np.square(np.square(levels))
+
+
+def _rendered_steps(
+    own: Space, own_bits: int, light: Light, space: Space, gamma: float, bits: int
+) -> list[Step]:
+    if np.allclose(light, 1, atol=1e-4):
+        return _conversion(own, own_bits, space, gamma, bits)
+    to_scene, short_of_white = _into_scene(own, own_bits)
+    remove_cast = _matrix(np.linalg.inv(own.to_srgb) @ removal_matrix(light) @ own.to_srgb)
+
+    def correct(stored: Array) -> Array:
+        scene = to_scene(stored)
+        corrected = remove_cast(scene)
+        if stored.max() < 0.8 * 2**own_bits:
+            return corrected
+        return _keep_whites(scene, corrected, short_of_white(stored))
+
+    return [correct, *_out_of_scene(own, space, gamma, bits)]
+
+
+def _keep_whites(scene: Array, corrected: Array, off_white: Array) -> Array:
+    """A clipped channel was brighter than it says, so scaling it would tint the highlights."""
+    red, green, blue = cv2.split(cv2.max(corrected, cv2.subtract(scene, off_white)))
+    floor = cv2.min(cv2.min(red, green), blue)
+    # Where all three are near white, no channel may rise above its old value either.
+    red, green, blue = cv2.split(off_white)
+    room = cv2.max(cv2.max(red, green), blue)
+    ceiling = cv2.add(scene, cv2.merge([room] * 3))
+    return cv2.max(cv2.min(corrected, ceiling), cv2.merge([floor] * 3))
+
+
+@lru_cache(8)
+def _conversion(own: Space, own_bits: int, space: Space, gamma: float, bits: int) -> list[Step]:
+    levels = np.linspace(0, 1, 2**own_bits)
+    if own == space:
+        return [] if (own_bits, gamma) == (bits, 1) else [_table(levels ** (1 / gamma), bits)]
+    return _finish(own.decode(levels), own, space, gamma, bits)
+
+
+@lru_cache(8)
+def _into_scene(own: Space, own_bits: int) -> tuple[Step, Step]:
+    """Return tables to scene values, and to a measure that is 0 near white and 1 far from it."""
+    display = own.decode(np.linspace(0, 1, 2**own_bits))
+    scene = TYPICAL_TONE.undo(display)
+    return _table(scene), _table(np.interp(display, (0.62, 0.92), (1, 0)) ** 2)
+
+
+@lru_cache(8)
+def _out_of_scene(own: Space, space: Space, gamma: float, bits: int) -> list[Step]:
+    return _finish(TYPICAL_TONE.apply(LEVELS), own, space, gamma, bits)
