@@ -7,7 +7,7 @@ import imagecodecs
 import numpy as np
 
 from wbapp.bundled import RESOURCES
-from wbapp.colour.spaces import Array
+from wbapp.colour.spaces import Array, srgb_to_linear
 from wbapp.errors import UserError
 
 LEVELS = np.linspace(0, 1, 65536)
@@ -61,6 +61,11 @@ class Space:
 
     def encode(self, linear: Array) -> Array:
         return np.interp(linear, _measure(self.icc)[0], _PROBES)
+
+    @property
+    def is_srgb(self) -> bool:
+        same_curve = np.allclose(self.decode(_PROBES), srgb_to_linear(_PROBES), atol=1e-3)
+        return same_curve and np.allclose(self.to_srgb, np.eye(3), atol=5e-3)
 
     @property
     def is_linear(self) -> bool:

@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from wbapp.bundled import shipped_weights
-from wbapp.colour.lights import NEUTRAL, angle
 from wbapp.estimators.estimate import Estimate
-from wbapp.estimators.probabilities import spread_around, summarise
+from wbapp.estimators.probabilities import spare_good_photo, summarise
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.photos.sample import Sample
-
-_NO_CAST_DEGREES = 5.0
-_SURE_OF_A_CAST = (0.5, 0.8)
 
 
 class ClassifierEstimator:
@@ -44,16 +38,3 @@ class ClassifierEstimator:
             for sample, own in zip(samples, probabilities, strict=True)
         ]
         return [spare_good_photo(each) for each in estimates] if model.config.rendered else estimates
-
-
-def spare_good_photo(estimate: Estimate) -> Estimate:
-    """Fade the correction out as "this photo has no cast" becomes the likelier answer.
-
-    The plain mean would tint every good photo a little, towards the casts that it might have had.
-    """
-    assert estimate.centres is not None and estimate.probabilities is not None
-    centres, probabilities = estimate.centres, estimate.probabilities
-    has_cast = probabilities[angle(centres, NEUTRAL) > _NO_CAST_DEGREES].sum()
-    light = np.power(estimate.light, np.interp(has_cast, _SURE_OF_A_CAST, (0, 1)))
-    uncertainty = estimate.uncertainty_scale * spread_around(light, centres, probabilities)
-    return replace(estimate, light=(float(light[0]), 1.0, float(light[2])), uncertainty=uncertainty)

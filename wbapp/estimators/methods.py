@@ -90,6 +90,7 @@ class Estimators:
     weights: Sequence[Path] = ()
     """The user's own files, each of which replaces the shipped model of its kind."""
     tell: Callable[[str], None] = lambda message: None
+    threads: int | None = None
 
     def __post_init__(self) -> None:
         self._built: dict[str, Estimator] = {}
@@ -98,7 +99,7 @@ class Estimators:
     def device(self) -> "Device":
         from wbapp.networks.device import Device
 
-        return Device(self.wanted_device, self.tell)
+        return Device(self.wanted_device, self.tell, self.threads)
 
     def own_weights(self, kind: str) -> Path | None:
         from wbapp.networks.weights import kind_of

@@ -1,14 +1,18 @@
 """From a probability for each cluster to a light, its uncertainty, and the rival answers."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from wbapp.colour.lights import angle, as_light, unit
+from wbapp.colour.lights import NEUTRAL, angle, as_light, unit
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Estimate, Peak
 
 _SMOOTHING_DEGREES = 1.5
 _LEAST_PEAK = 0.15
 _PEAKS_APART_DEGREES = 5.0
+_NO_CAST_DEGREES = 5.0
+_SURE_OF_A_CAST = (0.5, 0.8)
 
 
 def degrees_between(centres: Array) -> Array:
@@ -61,3 +65,16 @@ def likeliest_answers(estimate: Estimate, count: int) -> list[Peak]:
         answers.append(Peak(as_light(region @ estimate.centres), float(region.sum())))
         left = left - region
     return answers
+
+
+def spare_good_photo(estimate: Estimate) -> Estimate:
+    """Fade the correction out as "this photo has no cast" becomes the likelier answer.
+
+    The plain mean would tint every good photo a little, towards the casts that it might have had.
+    """
+    assert estimate.centres is not None and estimate.probabilities is not None
+    centres, probabilities = estimate.centres, estimate.probabilities
+    has_cast = probabilities[angle(centres, NEUTRAL) > _NO_CAST_DEGREES].sum()
+    light = np.power(estimate.light, np.interp(has_cast, _SURE_OF_A_CAST, (0, 1)))
+    uncertainty = estimate.uncertainty_scale * spread_around(light, centres, probabilities)
+    return replace(estimate, light=(float(light[0]), 1.0, float(light[2])), uncertainty=uncertainty)

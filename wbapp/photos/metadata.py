@@ -6,6 +6,7 @@ from pathlib import Path
 
 import exiv2
 
+from wbapp.colour.profiles import Space
 from wbapp.errors import UserError, describe
 from wbapp.photos.photo import Facts
 
@@ -86,7 +87,7 @@ def read_facts(path: Path, size: tuple[int, int]) -> Facts:
 
 
 def with_metadata(
-    encoded: bytes | memoryview, source: Path, icc: bytes, stamp: str, *, keep_position: bool
+    encoded: bytes | memoryview, source: Path, space: Space, stamp: str, *, keep_position: bool
 ) -> bytes:
     """Return an encoded image with a profile, the export's stamp and the source's metadata."""
     image = exiv2.ImageFactory.open(encoded)
@@ -99,16 +100,20 @@ def with_metadata(
     if original := read_metadata(source):
         inherited = [d for d in original.exifData() if _KEPT_EXIF.match(d.key()) and wanted(d.key())]
         for datum in inherited:
-            if datum.count():
-                exif[datum.key()] = datum.getValue()
+            if datum.count():  # Some RAW files keep the capture time where no JPEG reader looks.
+                key = datum.key().replace("Image.DateTimeOriginal", "Photo.DateTimeOriginal")
+                exif[key] = datum.getValue()
         for datum in original.xmpData():
             if not _STALE_XMP.match(datum.key()) and wanted(datum.key()):
                 xmp.add(datum)
         image.setIptcData(original.iptcData())
+    if "Exif.Photo.ExifVersion" not in exif:
+        exif["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0232"))
+    exif["Exif.Photo.ColorSpace"] = 1 if space.is_srgb else 65535
     exif["Exif.Image.Software"] = "wbapp"
     xmp["Xmp.wbapp.Stamp"] = stamp
     try:
-        image.setIccProfile(exiv2.DataBuf(icc), False)
+        image.setIccProfile(exiv2.DataBuf(space.icc), False)
         image.writeMetadata()
     except exiv2.Exiv2Error as error:
         raise UserError(f"its metadata does not fit this format: {describe(error)}") from error

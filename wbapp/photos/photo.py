@@ -15,6 +15,7 @@ from wbapp.photos.sample import Sample
 
 MOST_MEGAPIXELS = 500
 THUMBNAIL_SIDE = 112
+_EXPOSED_KEY = 0.085
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,3 +121,17 @@ def check_size(width: int, height: int) -> None:
     if width * height > MOST_MEGAPIXELS * 1e6:
         megapixels = width * height / 1e6
         raise UserError(f"it has {megapixels:.0f} megapixels, and the limit is {MOST_MEGAPIXELS}")
+
+
+def to_16_bits(fractions: Array) -> Array:
+    return (np.clip(fractions, 0, 1) * 65535 + 0.5).astype(np.uint16)
+
+
+def raw_photo(sample: Sample) -> Photo:
+    """Return a RAW sample as a photo that can be rendered."""
+    green = sample.linear[::2, ::2, 1]  # Which white balance leaves alone.
+    key, highlights = np.sqrt(green).mean() ** 2 + 1e-9, np.quantile(green, 0.99) + 1e-9
+    # Only part of the way to an average brightness, so that night stays dark and snow bright.
+    exposure = np.clip(min((_EXPOSED_KEY / key) ** 0.7, 1.6 / highlights), 0.6, 8)
+    colour = RawColour(sample.camera, sample.before, np.full(3, 1 / 65535), float(exposure))
+    return Photo(to_16_bits(sample.linear), colour)

@@ -17,6 +17,8 @@ from wbapp.photos.photo import (
     RawColour,
     check_size,
     fit,
+    raw_photo,
+    to_16_bits,
     upright,
     upright_size,
 )
@@ -24,7 +26,6 @@ from wbapp.photos.sample import Sample, shrink_to_square
 from wbapp.photos.sensor import LINEAR_OUTPUT, Sensor, fit_matrix, saturation_level
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
-_EXPOSED_KEY = 0.085
 
 
 class RawSource:
@@ -69,7 +70,7 @@ class RawSource:
         if pixels.shape[2] == 3:
             scale = scale / self._saturation
         else:
-            pixels = _to_16_bits(self._three_channels(pixels * scale.astype(np.float32)))
+            pixels = to_16_bits(self._three_channels(pixels * scale.astype(np.float32)))
             scale = np.full(3, 1 / 65535)
         assert isinstance(self.thumbnail.colour, RawColour)
         photo = Photo(upright(pixels, self._orientation), replace(self.thumbnail.colour, scale=scale))
@@ -130,17 +131,3 @@ class RawSource:
             blown = np.clip(native.max(2, keepdims=True) * 10 - 9, 0, 1)
             mixed += blown * (1 - mixed)
         return np.minimum(mixed, 1)
-
-
-def _to_16_bits(linear: Array) -> Array:
-    return (np.clip(linear, 0, 1) * 65535 + 0.5).astype(np.uint16)
-
-
-def raw_photo(sample: Sample) -> Photo:
-    """Return a RAW sample as a photo that can be rendered."""
-    green = sample.linear[::2, ::2, 1]  # Which white balance leaves alone.
-    key, highlights = np.sqrt(green).mean() ** 2 + 1e-9, np.quantile(green, 0.99) + 1e-9
-    # Only part of the way to an average brightness, so that night stays dark and snow bright.
-    exposure = np.clip(min((_EXPOSED_KEY / key) ** 0.7, 1.6 / highlights), 0.8, 8)
-    colour = RawColour(sample.camera, sample.before, np.full(3, 1 / 65535), float(exposure))
-    return Photo(_to_16_bits(sample.linear), colour)

@@ -14,7 +14,7 @@ from wbapp.colour.profiles import LEVELS, Space, is_curve_and_matrix, named_spac
 from wbapp.colour.spaces import D50, D65, XYZ_TO_SRGB, Array, adaptation
 from wbapp.photos.formats import CHANNELS, Stored, decode
 from wbapp.photos.metadata import flags_adobe_rgb, read_facts, read_metadata
-from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, upright, upright_size
+from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, upright, upright_size
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
 
 _PQ, _HLG = 16, 18
@@ -60,10 +60,6 @@ def _as_fractions(pixels: Array) -> Array:
     return pixels / np.float32(np.iinfo(pixels.dtype).max)
 
 
-def _to_16_bits(fractions: Array) -> Array:
-    return (np.clip(fractions, 0, 1) * 65535 + 0.5).astype(np.uint16)
-
-
 def _split_alpha(stored: Stored) -> tuple[Array, Array | None]:
     count = CHANNELS[stored.model]
     colours = stored.pixels[..., :count]
@@ -71,8 +67,8 @@ def _split_alpha(stored: Stored) -> tuple[Array, Array | None]:
         return np.ascontiguousarray(colours), None
     if stored.premultiplied:
         straight = _as_fractions(colours) / np.maximum(opacity, 1e-6)[..., None]
-        colours = straight if colours.dtype.kind == "f" else _to_16_bits(straight)
-    return np.ascontiguousarray(colours), _to_16_bits(opacity)
+        colours = straight if colours.dtype.kind == "f" else to_16_bits(straight)
+    return np.ascontiguousarray(colours), to_16_bits(opacity)
 
 
 def _as_rgb(pixels: Array, stored: Stored) -> tuple[Array, Space]:
@@ -84,11 +80,11 @@ def _as_rgb(pixels: Array, stored: Stored) -> tuple[Array, Space]:
     if stored.model == "gray":
         if icc:
             curve = to_linear_srgb(LEVELS[None], icc, "gray")[0, :, 1]
-            return _encode(curve[_to_16_bits(_as_fractions(pixels))].repeat(3, 2))
+            return _encode(curve[to_16_bits(_as_fractions(pixels))].repeat(3, 2))
         pixels = pixels.repeat(3, 2)
     if stored.transfer in (_PQ, _HLG):
         table = _hdr_to_linear(LEVELS, stored.transfer).astype(np.float32)
-        linear = table[_to_16_bits(_as_fractions(pixels))]
+        linear = table[to_16_bits(_as_fractions(pixels))]
         return _encode(cv2.transform(linear, Space(icc or srgb.icc).to_srgb))
     if not icc:  # Editors take float values without a profile to be linear.
         return _encode(_as_fractions(pixels)) if is_float else (pixels, srgb)
@@ -103,7 +99,7 @@ def _encode(linear_srgb: Array) -> tuple[Array, Space]:
     space = named_space("prophoto" if sparse.min() < -0.01 else "srgb")
     linear = np.clip(cv2.transform(linear_srgb, np.linalg.inv(space.to_srgb)), 0, 1)
     # Through a square root, since 16 linear bits are too coarse in the shadows.
-    return _to_16_bits(space.encode(LEVELS**2))[_to_16_bits(np.sqrt(linear))], space
+    return to_16_bits(space.encode(LEVELS**2))[to_16_bits(np.sqrt(linear))], space
 
 
 def _cmyk_to_srgb(pixels: Array, icc: bytes | None) -> Array:

@@ -1,7 +1,6 @@
 """Writes a corrected photo to a file."""
 
 import io
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -16,18 +15,10 @@ from wbapp.errors import UserError, describe
 from wbapp.photos.metadata import with_metadata
 from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.options import ExportOptions
+from wbapp.rendering.options import ExportOptions, Target
 from wbapp.rendering.render import render
 
 _LONGEST_JPEG_SIDE = 65_500
-
-
-@dataclass(frozen=True)
-class Target:
-    path: Path
-    stamp: str = "single"
-    """Written into the file, so that a later run knows what it was made from."""
-    replace: bool = False
 
 
 def export(source: Path, photo: Photo, edit: Edit, target: Target, options: ExportOptions) -> None:
@@ -37,7 +28,7 @@ def export(source: Path, photo: Photo, edit: Edit, target: Target, options: Expo
     pixels = render(photo, edit, space, 8 if options.format == "jpeg" else 16)
     encoded = _encode(pixels, photo.alpha, options)
     del pixels
-    content = with_metadata(encoded, source, space.icc, target.stamp, keep_position=options.gps)
+    content = with_metadata(encoded, source, space, target.stamp, keep_position=options.gps)
     try:
         write_whole(target.path, content, replace=target.replace)
     except OSError as error:

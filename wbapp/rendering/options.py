@@ -1,6 +1,7 @@
 """The choices for an export."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "png": ".png"}
 SPACES = {
@@ -19,3 +20,11 @@ class ExportOptions:
     longest_side: int | None = None
     space: str = "auto"
     gps: bool = True
+
+
+@dataclass(frozen=True)
+class Target:
+    path: Path
+    stamp: str = "0" * 16
+    """Written into the file, so that a later run knows what it was made from."""
+    replace: bool = False

@@ -27,11 +27,11 @@ class Recipe:
     largest_turn: float = 10.0
     noise: float = 0.03
     """The most that is added, as a share of the mean brightness."""
-    gain_jitter: float = 0.025
+    gain_jitter: float = 0.035
     """How wrong a camera's stated D65 response may be, as a standard deviation."""
     invented_cameras: float = 0.7
     """Share of images shown as a blend of other cameras would have seen them."""
-    relit: float = 0.2
+    relit: float = 0.35
     """Share of images moved to another image's light."""
     rare_lights: float = 0.04
     """Share moved to lights beyond the data: candle, stage, underwater."""
@@ -80,7 +80,9 @@ _PAPER = Recipe(
 
 RECIPES = {
     "any-camera": Recipe(),
-    "same-camera": Recipe(calibrate_cameras=True, gain_jitter=0.012, invented_cameras=0.3),
+    "same-camera": Recipe(
+        steps=2500, calibrate_cameras=True, gain_jitter=0.012, invented_cameras=0.3, relit=0.2
+    ),
     "rendered": Recipe(
         rendered=True,
         divide_by_daylight=False,

@@ -1,0 +1,86 @@
+"""`wbapp study`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, Weights, tell
+from wbapp.cli.evaluate import Plot, Runs, Table, check_outputs, classifier_recipe
+from wbapp.cli.train import Data, Seed, Settings, find_recipe
+from wbapp.errors import UserError
+
+
+class Study(StrEnum):
+    k = "k"
+    averaging = "averaging"
+    relighting = "relighting"
+    filters = "filters"
+    patches = "patches"
+    tsne = "tsne"
+    failures = "failures"
+    series = "series"
+    robustness = "robustness"
+    masks = "masks"
+
+
+def study(
+    name: Annotated[Study, Argument(help="docs/accuracy.md describes each.")],
+    data: Data,
+    recipe: Annotated[
+        str | None, Option(help="For studies that train: paper-small, or semantic for masks.")
+    ] = None,
+    settings: Settings = None,
+    weights: Weights = None,
+    runs: Runs = Path("runs"),
+    table: Table = None,
+    plot: Plot = None,
+    seed: Seed = 0,
+    device: DeviceOption = DeviceChoice.auto,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run one of the papers' experiments, or one of ours, and draw its figure."""
+    from wbapp.bundled import shipped_weights
+    from wbapp.estimators.methods import Estimators
+    from wbapp.evaluation import ablations, insight, real_use
+    from wbapp.networks.classifier import Classifier
+    from wbapp.training.labelled import load_sets
+    from wbapp.training.loop import Run
+
+    trained = {
+        Study.k: ablations.choice_of_k,
+        Study.averaging: ablations.averaging,
+        Study.relighting: ablations.relighting,
+    }
+    inspected = {
+        Study.filters: insight.filters,
+        Study.patches: insight.patches,
+        Study.tsne: insight.tsne,
+        Study.failures: insight.failures,
+        Study.series: real_use.series,
+    }
+    if name not in (Study.series, Study.robustness):
+        plot = plot or runs / f"{name}.png"
+    check_outputs(table, plot, overwrite)
+    estimators = Estimators(device, weights or [], tell)
+    run = Run(estimators.device.kind, seed)
+    if name in trained:
+        chosen = classifier_recipe(recipe or "paper-small", settings)
+        result = trained[name](ablations.Trial(load_sets(data), run, runs), chosen)
+    elif name in inspected:
+        path = estimators.own_weights("classifier") or shipped_weights("classifier")
+        result = inspected[name](Classifier.load(path), load_sets(data))
+    elif name == Study.robustness:
+        result = real_use.robustness(data, estimators)
+    else:
+        from wbapp.evaluation.masks import study_masks
+        from wbapp.training.semantic import SemanticRecipe
+
+        if not isinstance(semantic := find_recipe(recipe or "semantic", settings), SemanticRecipe):
+            raise UserError(f"{recipe} is not a recipe for the semantic model")
+        result = study_masks(data, semantic, run, runs)
+    print(result.text())
+    result.save(table, plot, replace=overwrite)
+    if plot and result.figure:
+        tell(f"Wrote {plot}")

@@ -1,0 +1,85 @@
+"""Afifi's method: the segmenter makes a mask, and the semantic model reads photo and mask."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+import torch
+
+from wbapp.bundled import shipped_weights
+from wbapp.colour.casts import MID_GREY
+from wbapp.colour.lights import Light, as_light
+from wbapp.colour.profiles import named_space
+from wbapp.colour.spaces import Array, linear_to_srgb, srgb_to_linear
+from wbapp.estimators.estimate import Estimate
+from wbapp.estimators.statistical import minkowski
+from wbapp.networks.device import Device
+from wbapp.networks.semantic import SemanticModel
+from wbapp.photos.photo import raw_photo
+from wbapp.photos.sample import SAMPLE_SIDE, Sample, blank_clipped
+from wbapp.rendering.edit import Edit
+from wbapp.rendering.render import RAW_TONE, render
+
+if TYPE_CHECKING:
+    from wbapp.networks.segmenter import Segmenter
+
+
+class SemanticEstimator:
+    def __init__(self, device: Device, model: Path | None, segmenter: Path | None) -> None:
+        self._device, self._segmenter_path = device, segmenter or shipped_weights("segmenter")
+        self._model = SemanticModel.load(model or shipped_weights("semantic"))
+
+    @cached_property
+    def _segmenter(self) -> "Segmenter":
+        from wbapp.networks.segmenter import Segmenter
+
+        return Segmenter.load(self._segmenter_path)
+
+    def estimate(self, samples: Sequence[Sample]) -> list[Estimate]:
+        balances = [_first_balance(sample) for sample in samples]
+        pictures = [_picture(*pair) for pair in zip(samples, balances, strict=True)]
+        masks = [sample.mask for sample in samples]
+        if missing := [p for p, mask in zip(pictures, masks, strict=True) if mask is None]:
+            made = iter(self._device.run(self._segmenter, lambda n: n.masks(missing, SAMPLE_SIDE)))
+        complete = [next(made) if mask is None else mask for mask in masks]
+        found = self._device.run(self._model, lambda model: _predict(model, pictures, complete))
+        return [
+            Estimate(_light(sample, balance, values[:3]), gamma=float(values[3]), mask=mask)
+            for sample, balance, values, mask in zip(samples, balances, found, complete, strict=True)
+        ]
+
+
+def _first_balance(sample: Sample) -> Light:
+    """A RAW is shown roughly balanced, since the model knows casts of up to 30% only."""
+    if sample.rendered:
+        return sample.before
+    rough = minkowski(blank_clipped(sample.linear), norm=6) + 1e-9
+    return as_light(np.sqrt(rough * (sample.as_shot or rough)))
+
+
+def _picture(sample: Sample, balance: Light) -> Array:
+    if sample.rendered:
+        return (linear_to_srgb(np.clip(sample.linear, 0, 1)) * 255 + 0.5).astype(np.uint8)
+    return render(raw_photo(sample), Edit(balance), named_space("srgb"))
+
+
+@torch.inference_mode()
+def _predict(model: SemanticModel, pictures: list[Array], masks: list[Array]) -> Array:
+    size, device = (model.config.side,) * 2, next(model.parameters()).device
+    small = np.stack([cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in pictures])
+    classes = np.stack([cv2.resize(m, size, interpolation=cv2.INTER_NEAREST_EXACT) for m in masks])
+    encoded = torch.from_numpy(small).to(device).permute(0, 3, 1, 2) / 255
+    return model(encoded, torch.from_numpy(classes).to(device)).clamp(0.2, 5).cpu().numpy()
+
+
+def _light(sample: Sample, balance: Light, gains: Array) -> Light:
+    """Return the colour that the paper's division turns to mid-grey, in the photo's own RGB."""
+    colour = srgb_to_linear(linear_to_srgb(np.array(MID_GREY)) * gains / gains[1])
+    if sample.rendered:
+        return as_light(colour)
+    working = named_space("rec2020").to_srgb
+    scene = working @ RAW_TONE.undo(np.clip(np.linalg.solve(working, colour), 0, 1))
+    return as_light(np.linalg.solve(sample.camera.balanced_to_srgb, scene) * balance)

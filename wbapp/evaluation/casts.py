@@ -1,0 +1,126 @@
+"""Scores the correction of rendered photos, by the CIEDE2000 difference from the right rendering."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from skimage.color import deltaE_ciede2000
+
+from wbapp.bundled import shipped_weights
+from wbapp.colour.camera import SRGB
+from wbapp.colour.casts import cast_to_colour, unrender
+from wbapp.colour.lights import NEUTRAL, angle
+from wbapp.colour.profiles import named_space
+from wbapp.colour.spaces import Array
+from wbapp.estimators.methods import Estimators
+from wbapp.evaluation.lights import calibration, statistics, unseen_by
+from wbapp.evaluation.report import Report, new_figure, plain
+from wbapp.networks.classifier import Classifier
+from wbapp.photos.photo import Photo
+from wbapp.photos.sample import SAMPLE_SIDE, Sample
+from wbapp.rendering.edit import Edit
+from wbapp.rendering.render import render
+from wbapp.training import casts
+from wbapp.training.labelled import load_set
+from wbapp.training.scenes import Split, find_photos, read_srgb
+from wbapp.training.tables import read_table
+
+Pair = tuple[Array, Array]
+"""The wrong and the right rendering, as 8-bit sRGB."""
+
+
+def _as_bytes(linear: torch.Tensor) -> Array:
+    encoded = (casts.to_encoded(linear[0]) * 255).round().byte()
+    return encoded.permute(1, 2, 0).contiguous().numpy()
+
+
+def _test_sets(folder: Path, split: Split, model: Classifier) -> Iterator[tuple[str, list[Pair]]]:
+    torch.manual_seed(20_000)
+    spoiled = torch.ones(1, 1, dtype=torch.bool)
+    if (folder / "pairs.csv").exists():
+        rows = read_table(folder / "pairs.csv", ["input", "truth"])
+        both = [[read_srgb(folder / row.text(side)) for side in ("input", "truth")] for row in rows]
+        yield "real pairs", [(wrong, right) for wrong, right in both]
+    elif (folder / "labels.csv").exists():
+        balanced, lights = casts.balanced_images(unseen_by(model, load_set(folder)), 64)
+        made = map(casts.spoil_linear, balanced.split(1), lights.split(1), [spoiled] * len(lights))
+        yield "rendered casts", [(_as_bytes(wrong), _as_bytes(right)) for wrong, right in made]
+    else:
+        photos = [read_srgb(path) for path in find_photos([folder], split)]
+        yield "untouched photos", [(photo, photo) for photo in photos]
+        tensors = (torch.from_numpy(photo).permute(2, 0, 1)[None] / 255 for photo in photos)
+        wrong = [_as_bytes(casts.spoil_photos(each, spoiled)[0]) for each in tensors]
+        yield "rendered casts", list(zip(wrong, photos, strict=True))
+
+
+def colour_difference(result: Array, right: Array) -> float:
+    """Return the mean CIEDE2000, without the black rectangles that hide a chart."""
+    hidden = cv2.morphologyEx((right.max(2) <= 2).astype(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7)))
+    step = max(len(right) // 100, 1)
+    shown = (hidden[::step, ::step] == 0) | hidden.all()
+    first, second = (
+        cv2.cvtColor(each[::step, ::step] / np.float32(255), cv2.COLOR_RGB2Lab)[shown]
+        for each in (result, right)
+    )
+    return float(deltaE_ciede2000(first, second).mean())
+
+
+def _opencv_balancers() -> dict[str, Callable[[Array], Array]]:
+    """These are in OpenCV's contrib build only, and are left out without it."""
+    if not (xphoto := getattr(cv2, "xphoto", None)):
+        return {}
+
+    def on_rgb(balancer: Callable[[], object]) -> Callable[[Array], Array]:
+        balance = balancer().balanceWhite  # type: ignore[attr-defined]
+        return lambda rgb: balance(rgb[..., ::-1].copy())[..., ::-1]
+
+    names = ("GrayworldWB", "SimpleWB", "LearningBasedWB")
+    return {f"OpenCV {name}": on_rgb(getattr(xphoto, f"create{name}")) for name in names}
+
+
+def _true_light(wrong: Photo, right: Photo) -> Array:
+    weights = (1.02 - np.maximum(wrong.linear(), right.linear()).max(2, keepdims=True)).clip(0) ** 2
+    levels = [(np.sqrt(unrender(each.linear())) * weights).sum((0, 1)) for each in (wrong, right)]
+    return cast_to_colour(((levels[0] + 1e-6) / (levels[1] + 1e-6)) ** 2)
+
+
+def score_casts(
+    folders: Sequence[Path], estimators: Estimators, methods: Sequence[str], split: Split
+) -> Report:
+    result = Report(["folder", "test", "photos", "method", "mean", "median", "worst 25%"])
+    srgb, own = named_space("srgb"), estimators.own_weights("classifier")
+    model = Classifier.load(own or shipped_weights("rendered"))
+    for folder in folders:
+        for test, pairs in _test_sets(folder, split, model):
+            photos = [Photo(wrong, srgb) for wrong, _ in pairs]
+            outputs = {"untouched": [wrong for wrong, _ in pairs]}
+            for method in methods:
+                squares = (photo.resized(SAMPLE_SIDE, SAMPLE_SIDE).linear() for photo in photos)
+                samples = (Sample(square, SRGB, NEUTRAL, rendered=True) for square in squares)
+                found = [estimators.estimate(method, [sample])[0] for sample in samples]
+                cases = list(zip(photos, found, strict=True))
+                outputs[method] = [render(photo, Edit(each.light), srgb) for photo, each in cases]
+                rated = [
+                    (angle(each.light, _true_light(photo, Photo(right, srgb))), each.uncertainty)
+                    for (photo, each), (_, right) in zip(cases, pairs, strict=True)
+                    if each.uncertainty
+                ]
+                if rated and test != "untouched photos":
+                    errors, doubts = np.array(rated).T
+                    summary = calibration(errors, doubts, model.config.uncertainty_scale)
+                    result.notes.append(f"{folder.name}, {test}: {summary}")
+            for name, balance in _opencv_balancers().items():
+                outputs[name] = [balance(wrong) for wrong, _ in pairs]
+            for name, corrected in outputs.items():
+                rights = (right for _, right in pairs)
+                mean, median, _, _, worst = statistics(list(map(colour_difference, corrected, rights)))
+                result.rows.append([folder.name, test, len(pairs), name, mean, median, worst])
+    result.figure = new_figure(8, 1 + 0.25 * len(result.rows))
+    axes = result.figure.subplots()
+    labels = [plain(f"{row[0]}, {row[1]}: {row[3]}") for row in result.rows]
+    axes.barh(labels, np.array([row[4] for row in result.rows]))
+    axes.set(xlabel="Mean CIEDE2000")
+    axes.invert_yaxis()
+    return result

@@ -1,0 +1,1 @@
+"""Many photos at once, for the window and the command line alike."""

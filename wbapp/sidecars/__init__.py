@@ -1,0 +1,1 @@
+"""White balance written in the form that another editor reads."""

@@ -1,0 +1,82 @@
+"""Writes or merges a sidecar, and keeps a copy of the one that it changes."""
+
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from wbapp.atomic import write_whole
+from wbapp.errors import UserError, describe
+from wbapp.sidecars import darktable, lightroom, rawtherapee
+from wbapp.sidecars.balance import Balance
+
+_LARGEST_SIDECAR = 200 * 2**20
+
+
+class Editor(NamedTuple):
+    title: str
+    sidecar_name: Callable[[Balance], str]
+    merge: Callable[[bytes | None, Balance], bytes]
+    next_step: str
+
+
+EDITORS = {
+    "lightroom": Editor(
+        "Lightroom",
+        lightroom.sidecar_name,
+        lightroom.merge,
+        "For photos in its catalogue already, choose Metadata > Read Metadata from Files.",
+    ),
+    "rawtherapee": Editor(
+        "RawTherapee",
+        rawtherapee.sidecar_name,
+        rawtherapee.merge,
+        "It reads them when it next opens the folder.",
+    ),
+    "darktable": Editor(
+        "darktable",
+        darktable.sidecar_name,
+        darktable.merge,
+        'For photos imported already, turn on "look for updated XMP files on startup".',
+    ),
+}
+
+
+def write_sidecar(editor: str, balance: Balance) -> tuple[Path, bool]:
+    """Return the sidecar's path, and whether it had to be written."""
+    path = balance.photo.with_name(EDITORS[editor].sidecar_name(balance))
+    if not path.exists() and (capitals := path.with_suffix(path.suffix.upper())).exists():
+        path = capitals
+    try:
+        existing = _read(path)
+        merged = EDITORS[editor].merge(existing, balance)
+        if merged == existing:
+            return path, False
+        if existing:
+            _back_up(path, existing)
+        write_whole(path.resolve(), merged, replace=existing is not None)
+    except UserError as error:
+        outcome = "is left alone" if path.exists() else "is not written"
+        raise UserError(f"{path.name} {outcome}: {error}") from error
+    except OSError as error:
+        raise UserError(f"could not write {path}: {describe(error)}") from error
+    return path, True
+
+
+def _read(path: Path) -> bytes | None:
+    if not path.exists():
+        return None
+    if not path.is_file() or path.stat().st_size > _LARGEST_SIDECAR:
+        raise UserError("it is not a sidecar")
+    if not path.stat().st_mode & 0o222:
+        raise UserError("it is marked read-only")
+    return path.read_bytes()
+
+
+def _back_up(path: Path, content: bytes) -> None:
+    for number in count(1):
+        backup = path.with_name(f"{path.name}.bak{number if number > 1 else ''}")
+        if not backup.exists():
+            return write_whole(backup, content)
+        if backup.read_bytes() == content:
+            return None
