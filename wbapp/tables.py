@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 
 def _as_text(cell: object) -> object:
     """An apostrophe stops a spreadsheet from taking a name for a formula."""
-    if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")):
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r", "\n")
+    ):
         return f"'{cell}"
     return round(cell, 5) if isinstance(cell, float) else cell
 

@@ -52,7 +52,9 @@ def evaluate(
     model: Annotated[Model, Option(help="Which kind of model to score.")] = Model.classifier,
     method: Annotated[list[str] | None, Option(help="May be given several times.")] = None,
     weights: Weights = None,
-    folds: Annotated[bool, Option("--folds", help="Train without each fold, and score it.")] = False,
+    folds: Annotated[
+        bool, Option("--folds", help="Train without each fold, and score it.")
+    ] = False,
     train_on: Annotated[list[Path] | None, Option(help="Train on this set, to score DATA.")] = None,
     recipe: RecipeName = "any-camera",
     settings: Settings = None,

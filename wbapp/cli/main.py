@@ -29,7 +29,9 @@ def window(
     raise typer.Exit(run(paths or [], device.value, weights or []))
 
 
-_COMMANDS = {each.__name__: each for each in (window, estimate, correct, sidecar, train, evaluate, study)}
+_COMMANDS = {
+    each.__name__: each for each in (window, estimate, correct, sidecar, train, evaluate, study)
+}
 app = typer.Typer(
     help="Gets a photo's white balance right. With no command, it opens the window.",
     add_completion=False,

@@ -58,9 +58,13 @@ Smooth = Annotated[
     int | None, Option(min=2, metavar="FRAMES", help="Smooth a time-lapse over so many frames.")
 ]
 Report = Annotated[Path | None, Option(help="Write each photo's light to this CSV file.")]
-GivenLight = Annotated[str | None, Option(metavar="R,G,B", help="Use this in place of an estimate.")]
+GivenLight = Annotated[
+    str | None, Option(metavar="R,G,B", help="Use this in place of an estimate.")
+]
 Match = Annotated[Path | None, Option(help="Give every photo this photo's light.")]
-Edits = Annotated[bool, Option("--edits", help="Use the edits made in the window, where there are.")]
+Edits = Annotated[
+    bool, Option("--edits", help="Use the edits made in the window, where there are.")
+]
 Strength = Annotated[
     float, Option(min=0, max=1, callback=_a_number, help="From 0, as shot, to 1, fully neutral.")
 ]
@@ -167,7 +171,9 @@ def correct(
     changes = light, match, edits, Taste(strength, warmth, gamma)
     with Shoot(Choices([Path(path) for path in paths], *how, *changes, out)) as shoot:
         wanted, known = shoot.plan_exports()
-        exported = export_all(shoot.batch, wanted, Destination(out, options, overwrite), shoot.request)
+        exported = export_all(
+            shoot.batch, wanted, Destination(out, options, overwrite), shoot.request
+        )
         failed = [outcome for outcome in known.values() if outcome.error]
         for outcome in chain(shoot.unreadable, failed, shoot.progress(exported, "Correcting")):
             if earlier := known.get(outcome.path):
@@ -181,7 +187,8 @@ def sidecar(
     paths: Paths,
     editor: Annotated[EditorName, Option("--for", help="The editor that is to read them.")],
     dng_copies: Annotated[
-        Path | None, Option(metavar="DIR", help="For Lightroom, write balanced copies of DNGs here.")
+        Path | None,
+        Option(metavar="DIR", help="For Lightroom, write balanced copies of DNGs here."),
     ] = None,
     recursive: Recursive = False,
     method: Method = "classifier",

@@ -112,7 +112,9 @@ class Shoot(ExitStack):
         alone = [outcome.reading for outcome in outcomes if outcome.reading]
         frames = self.choices.smooth
         together = iter(smooth_over_time(alone, frames) if frames else match_series(alone))
-        return [replace(each, reading=next(together)) if each.reading else each for each in outcomes]
+        return [
+            replace(each, reading=next(together)) if each.reading else each for each in outcomes
+        ]
 
     def edited(self) -> Iterator[Outcome]:
         for outcome in self.readings():
@@ -192,6 +194,8 @@ class Shoot(ExitStack):
             }
             tell(", ".join(f"{count} {what}" for what, count in counts.items() if count) + ".")
         if self.choices.report:
-            write_whole(self.choices.report, report_bytes(self._rows), replace=self.choices.overwrite)
+            write_whole(
+                self.choices.report, report_bytes(self._rows), replace=self.choices.overwrite
+            )
         if self._failures:
             raise typer.Exit(1)

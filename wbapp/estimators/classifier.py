@@ -37,4 +37,6 @@ class ClassifierEstimator:
             summarise(model.centres(sample.camera), own, model.config.uncertainty_scale)
             for sample, own in zip(samples, probabilities, strict=True)
         ]
-        return [spare_good_photo(each) for each in estimates] if model.config.rendered else estimates
+        return (
+            [spare_good_photo(each) for each in estimates] if model.config.rendered else estimates
+        )

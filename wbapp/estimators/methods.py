@@ -101,6 +101,13 @@ class Estimators:
 
         return Device(self.wanted_device, self.tell, self.threads)
 
+    @property
+    def device_name(self) -> str:
+        """Any thread may ask, and it loads nothing."""
+        return (
+            self.device.name if "device" in vars(self) else "not chosen until a network is needed"
+        )
+
     def own_weights(self, kind: str) -> Path | None:
         from wbapp.networks.weights import kind_of
 

@@ -48,7 +48,9 @@ class SemanticEstimator:
         found = self._device.run(self._model, lambda model: _predict(model, pictures, complete))
         return [
             Estimate(_light(sample, balance, values[:3]), gamma=float(values[3]), mask=mask)
-            for sample, balance, values, mask in zip(samples, balances, found, complete, strict=True)
+            for sample, balance, values, mask in zip(
+                samples, balances, found, complete, strict=True
+            )
         ]
 
 

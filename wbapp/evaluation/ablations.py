@@ -7,7 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from wbapp.colour.lights import angle
-from wbapp.evaluation.lights import STATISTICS, Scored, folds_of, score_model, statistics, train_kept
+from wbapp.evaluation.lights import (
+    STATISTICS,
+    Scored,
+    folds_of,
+    score_model,
+    statistics,
+    train_kept,
+)
 from wbapp.evaluation.report import Report, new_figure
 from wbapp.training.labelled import Labelled
 from wbapp.training.loop import Run
@@ -32,7 +39,10 @@ class Trial:
 
 
 def _top_cluster_errors(scored: Sequence[Scored]) -> list[float]:
-    best = (np.asarray(s.estimate.centres)[np.argmax(np.asarray(s.estimate.probabilities))] for s in scored)
+    best = (
+        np.asarray(s.estimate.centres)[np.argmax(np.asarray(s.estimate.probabilities))]
+        for s in scored
+    )
     return [float(angle(centre, s.image.light)) for centre, s in zip(best, scored, strict=True)]
 
 
@@ -69,7 +79,9 @@ def averaging(trial: Trial, recipe: Recipe) -> Report:
 
 
 def relighting(trial: Trial, recipe: Recipe) -> Report:
-    plain = trial.score(f"k{recipe.clusters}" if not recipe.relit else "unlit", replace(recipe, relit=0.0))
+    plain = trial.score(
+        f"k{recipe.clusters}" if not recipe.relit else "unlit", replace(recipe, relit=0.0)
+    )
     relit = trial.score("relit", replace(recipe, relit=0.5))
     return _compare({
         "own lights only": [each.error for each in plain],

@@ -115,7 +115,9 @@ def score_casts(
                 outputs[name] = [balance(wrong) for wrong, _ in pairs]
             for name, corrected in outputs.items():
                 rights = (right for _, right in pairs)
-                mean, median, _, _, worst = statistics(list(map(colour_difference, corrected, rights)))
+                mean, median, _, _, worst = statistics(
+                    list(map(colour_difference, corrected, rights))
+                )
                 result.rows.append([folder.name, test, len(pairs), name, mean, median, worst])
     result.figure = new_figure(8, 1 + 0.25 * len(result.rows))
     axes = result.figure.subplots()

@@ -31,7 +31,9 @@ def _picture_convolutions(model: Classifier) -> list[nn.Conv2d]:
 
 
 @torch.inference_mode()
-def _outputs(model: Classifier, layer: nn.Module, images: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
+def _outputs(
+    model: Classifier, layer: nn.Module, images: Sequence[Labelled]
+) -> tuple[Tensor, Tensor]:
     """Return one view of each image, and what the layer makes of it."""
     views, seen = torch.stack([model.views(image.sample)[0] for image in images]), []
     hook = layer.register_forward_hook(lambda _, __, output: seen.append(output.clone()))
@@ -82,10 +84,14 @@ def tsne(model: Classifier, images: Sequence[Labelled]) -> Report:
     else:
         last = [each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d)][-2]
         features = _outputs(model, last, images)[1].relu().flatten(1)
-    points = TSNE(perplexity=min(30, len(images) / 4), random_state=0).fit_transform(features.numpy())
+    points = TSNE(perplexity=min(30, len(images) / 4), random_state=0).fit_transform(
+        features.numpy()
+    )
     mireds = [1e6 / light_to_temperature(image.light, image.sample.camera)[0] for image in images]
     axes = (figure := new_figure()).subplots()
-    figure.colorbar(axes.scatter(*points.T, c=mireds, s=12, cmap="coolwarm"), label="True light, mired")
+    figure.colorbar(
+        axes.scatter(*points.T, c=mireds, s=12, cmap="coolwarm"), label="True light, mired"
+    )
     axes.set(xticks=[], yticks=[])
     return Report(figure=figure)
 

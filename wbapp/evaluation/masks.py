@@ -36,7 +36,10 @@ def _with_masks(folders: Sequence[Path], split: Split, side: int) -> list[Masked
 
 def score_segmenter(folders: Sequence[Path], estimators: Estimators, split: Split) -> Report:
     path = estimators.own_weights("segmenter") or shipped_weights("segmenter")
-    segmenter, photos = Segmenter.load(path).to(estimators.device.kind), _with_masks(folders, split, 256)
+    segmenter, photos = (
+        Segmenter.load(path).to(estimators.device.kind),
+        _with_masks(folders, split, 256),
+    )
     by_set: dict[str, np.ndarray] = {}
     started = time.perf_counter()
     for photo in photos:

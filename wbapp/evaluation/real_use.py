@@ -68,7 +68,9 @@ def robustness(paths: Sequence[Path], estimators: Estimators) -> Report:
             unclipped = sample.linear * (sample.linear.max(2, keepdims=True) < 0.97)
             cases[f"relit: {name}"] = unclipped * gains / gains.max(), odd
             daylight = as_light(sample.camera.daylight)
-            moved.setdefault(f"(daylight is this far from {name})", []).append(float(angle(odd, daylight)))
+            moved.setdefault(f"(daylight is this far from {name})", []).append(
+                float(angle(odd, daylight))
+            )
         for name, (linear, wanted) in cases.items():
             answer = estimator.estimate([replace(sample, linear=linear)])[0].light
             moved.setdefault(name, []).append(float(angle(answer, wanted)))

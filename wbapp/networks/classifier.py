@@ -16,7 +16,7 @@ from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.scorer import ClusterScorer
 from wbapp.networks.views import fixed_frames, look_through
 from wbapp.networks.weights import load_weights, restore, save_weights
-from wbapp.photos.sample import Sample, blank_clipped
+from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,8 @@ class Classifier:
         """Return the [views, 3, side, side] crops that the network is shown."""
         config = self.config
         pixels = unrender(sample.linear) if config.rendered else blank_clipped(sample.linear)
+        if len(pixels) > 2 * config.view_side:  # Quiets noise, yet keeps a thumbnail's sharpness.
+            pixels = shrink_to_square(pixels, 2 * config.view_side)
         relative = pixels / config.reference(sample.camera).astype(np.float32)
         image = torch.from_numpy(relative).permute(2, 0, 1).clamp(min=0)
         frames = fixed_frames(config.views, config.smallest_view, config.largest_turn)

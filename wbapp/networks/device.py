@@ -14,7 +14,9 @@ Result = TypeVar("Result")
 
 
 class Device:
-    def __init__(self, wanted: str, tell: Callable[[str], None], threads: int | None = None) -> None:
+    def __init__(
+        self, wanted: str, tell: Callable[[str], None], threads: int | None = None
+    ) -> None:
         if threads:
             torch.set_num_threads(threads)
         self._tell = tell

@@ -1,6 +1,5 @@
 """Log-chroma space, where a change of light is a shift, and histograms over it."""
 
-import torch
 from torch import Tensor
 
 BINS = 32

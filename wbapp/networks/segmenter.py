@@ -45,7 +45,9 @@ class Segmenter(nn.Module):
     @torch.inference_mode()
     def masks(self, photos: Sequence[Array], side: int) -> Array:
         """Return [photos, side, side] class numbers for 8-bit sRGB photos of any size."""
-        small = np.stack([cv2.resize(p, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for p in photos])
+        small = np.stack(
+            [cv2.resize(p, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for p in photos]
+        )
         device = next(self.parameters()).device
         encoded = torch.from_numpy(small).to(device).permute(0, 3, 1, 2) / 255
         logits = self(encoded) + self(encoded.flip(3)).flip(3)

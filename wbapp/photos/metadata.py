@@ -65,7 +65,9 @@ def _text(image: exiv2.Image | None, *keys: str) -> str:
 def flags_adobe_rgb(image: exiv2.Image | None) -> bool:
     """Cameras mark Adobe RGB this way, and embed no profile."""
     space = _text(image, "Exif.Photo.ColorSpace")
-    return space == "2" or space != "1" and _text(image, "Exif.Iop.InteroperabilityIndex") == "R03"
+    return space == "2" or (
+        space != "1" and _text(image, "Exif.Iop.InteroperabilityIndex") == "R03"
+    )
 
 
 def read_facts(path: Path, size: tuple[int, int]) -> Facts:
@@ -98,7 +100,9 @@ def with_metadata(
         return keep_position or not _POSITION.search(key)
 
     if original := read_metadata(source):
-        inherited = [d for d in original.exifData() if _KEPT_EXIF.match(d.key()) and wanted(d.key())]
+        inherited = [
+            d for d in original.exifData() if _KEPT_EXIF.match(d.key()) and wanted(d.key())
+        ]
         for datum in inherited:
             if datum.count():  # Some RAW files keep the capture time where no JPEG reader looks.
                 key = datum.key().replace("Image.DateTimeOriginal", "Photo.DateTimeOriginal")

@@ -22,7 +22,7 @@ from wbapp.photos.photo import (
     upright,
     upright_size,
 )
-from wbapp.photos.sample import Sample, shrink_to_square
+from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
 from wbapp.photos.sensor import LINEAR_OUTPUT, Sensor, fit_matrix, saturation_level
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
@@ -73,7 +73,9 @@ class RawSource:
             pixels = to_16_bits(self._three_channels(pixels * scale.astype(np.float32)))
             scale = np.full(3, 1 / 65535)
         assert isinstance(self.thumbnail.colour, RawColour)
-        photo = Photo(upright(pixels, self._orientation), replace(self.thumbnail.colour, scale=scale))
+        photo = Photo(
+            upright(pixels, self._orientation), replace(self.thumbnail.colour, scale=scale)
+        )
         return photo.fitted(longest_side) if longest_side else photo
 
     def _develop(self, gains: Array, *, half: bool) -> Array:
@@ -84,7 +86,10 @@ class RawSource:
     def _makers_crop(self, pixels: Array) -> Array:
         sizes = self._sizes
         step = round(sizes.width / pixels.shape[1])
-        left, top = sizes.crop_left_margin - sizes.left_margin, sizes.crop_top_margin - sizes.top_margin
+        left, top = (
+            sizes.crop_left_margin - sizes.left_margin,
+            sizes.crop_top_margin - sizes.top_margin,
+        )
         right, bottom = left + sizes.crop_width, top + sizes.crop_height
         inside = 0 <= left < right <= sizes.width and 0 <= top < bottom <= sizes.height
         # LibRaw stretches oblong photosites and turns diagonal ones, which moves the crop.
@@ -103,7 +108,11 @@ class RawSource:
             size = pixels.shape[1] * step, pixels.shape[0] * step
             skip = max(min(pixels.shape[:2]) // 768, 1)
             linear = pixels[::skip, ::skip] / np.float32(65535)
-            return shrink_to_square(linear).reshape(256, 256, -1), linear[::2, ::2], size
+            return (
+                shrink_to_square(linear).reshape(SAMPLE_SIDE, SAMPLE_SIDE, -1),
+                linear[::2, ::2],
+                size,
+            )
 
         # A Bayer mosaic needs no demosaicing: each of its four planes is a small photo.
         mosaic = self._makers_crop(raw.raw_image_visible)
@@ -119,7 +128,9 @@ class RawSource:
             plane = mosaic[row : height - 1 + row : step, column : width - 1 + column : step]
             linear = (plane - np.float32(blacks[colour])) / np.float32(full_scale)
             own = planes[colour if colour < raw.num_colors else 1]
-            own.append((shrink_to_square(linear), linear[::2, ::2]))
+            # Each plane lies half a photosite off the middle, which would colour every edge.
+            offset = np.array([(column - 0.5) / width, (row - 0.5) / height]) * SAMPLE_SIDE
+            own.append((_shifted(shrink_to_square(linear), offset), linear[::2, ::2]))
         averaged = cv2.merge([np.mean([small for small, _ in own], 0) for own in planes])
         return np.maximum(averaged, 0), cv2.merge([own[0][1] for own in planes]), (width, height)
 
@@ -131,3 +142,9 @@ class RawSource:
             blown = np.clip(native.max(2, keepdims=True) * 10 - 9, 0, 1)
             mixed += blown * (1 - mixed)
         return np.minimum(mixed, 1)
+
+
+def _shifted(plane: Array, offset: Array) -> Array:
+    for amount, shape in zip(offset / 2, ((1, 3), (3, 1)), strict=True):
+        plane = cv2.filter2D(plane, -1, np.reshape([amount, 1, -amount], shape))
+    return plane

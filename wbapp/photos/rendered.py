@@ -63,7 +63,10 @@ def _as_fractions(pixels: Array) -> Array:
 def _split_alpha(stored: Stored) -> tuple[Array, Array | None]:
     count = CHANNELS[stored.model]
     colours = stored.pixels[..., :count]
-    if stored.pixels.shape[2] == count or (opacity := _as_fractions(stored.pixels[..., count])).min() >= 1:
+    if (
+        stored.pixels.shape[2] == count
+        or (opacity := _as_fractions(stored.pixels[..., count])).min() >= 1
+    ):
         return np.ascontiguousarray(colours), None
     if stored.premultiplied:
         straight = _as_fractions(colours) / np.maximum(opacity, 1e-6)[..., None]
@@ -117,7 +120,10 @@ def _lab_to_linear_srgb(pixels: Array) -> Array:
         lightness, chroma = pixels[..., :1], pixels[..., 1:]
     else:
         signed = pixels.view(f"i{pixels.itemsize}")[..., 1:]
-        lightness, chroma = 100 * _as_fractions(pixels[..., :1]), signed / 256 ** (pixels.itemsize - 1)
+        lightness, chroma = (
+            100 * _as_fractions(pixels[..., :1]),
+            signed / 256 ** (pixels.itemsize - 1),
+        )
     roots = (lightness + 16) / 116 + chroma @ np.array([[1 / 500, 0, 0], [0, 0, -1 / 200]])
     xyz = np.where(roots > 6 / 29, roots**3, (roots - 4 / 29) * 108 / 841) * D50
     return (xyz @ (XYZ_TO_SRGB @ adaptation(D50, D65)).T).astype(np.float32)

@@ -104,7 +104,7 @@ def fit_matrix(raw: rawpy.RawPy) -> Array | None:
     )
     usable = (srgb.min(2) > 0) & (srgb.max(2) < 65535)
     matrix, _, rank, _ = np.linalg.lstsq(own[usable], srgb[usable], rcond=1e-4)
-    if rank < own.shape[2] or np.allclose(matrix[:3], np.eye(3), atol=0.02) and rank == 3:
+    if rank < own.shape[2] or (np.allclose(matrix[:3], np.eye(3), atol=0.02) and rank == 3):
         return None
     return matrix.T / matrix.T.sum(1, keepdims=True)
 

@@ -61,7 +61,9 @@ def _finish(linear: Array, own: Space, space: Space, gamma: float, bits: int) ->
     return [_table(linear), _matrix(change), _encoder(space, gamma, bits)]
 
 
-def _raw_steps(colour: RawColour, light: Light, space: Space, gamma: float, bits: int) -> list[Step]:
+def _raw_steps(
+    colour: RawColour, light: Light, space: Space, gamma: float, bits: int
+) -> list[Step]:
     # The smallest gain is 1 and the integers saturate, so all channels clip where the first does,
     # and a blown highlight is white under any light.
     gains = max(light) / np.array(light)

@@ -138,7 +138,9 @@ class Batch:
             try:
                 return work(item)
             except Exception as error:  # One photo never stops the rest.
-                return None if self._closed.is_set() else Outcome(path_of(item), error=describe(error))
+                return (
+                    None if self._closed.is_set() else Outcome(path_of(item), error=describe(error))
+                )
 
         threads = ThreadPoolExecutor(in_flight, "batch")
         running: deque[Future[Outcome | None]] = deque()

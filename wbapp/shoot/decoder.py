@@ -66,7 +66,10 @@ class Decoder:
         self._lock = threading.Lock()
 
     def call(
-        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+        self,
+        function: Callable[Arguments, Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
     ) -> Result:
         connection = self._connect()
         try:
@@ -134,7 +137,9 @@ class DecoderPool:
     def reserve(self, size: int) -> Iterator[None]:
         """Wait until this many bytes are free, so that huge photos take turns."""
         with self._released:
-            self._released.wait_for(lambda: not self._reserved or self._reserved + size < self._memory)
+            self._released.wait_for(
+                lambda: not self._reserved or self._reserved + size < self._memory
+            )
             self._reserved += size
         try:
             yield

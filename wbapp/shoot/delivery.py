@@ -59,9 +59,7 @@ def export_all(
     yield from batch.export(exports, request, options)
 
 
-def hand_off(
-    editor: str, reading: Reading, edit: Edit, dng_copies: Path | None = None
-) -> Outcome:
+def hand_off(editor: str, reading: Reading, edit: Edit, dng_copies: Path | None = None) -> Outcome:
     """Write one photo's sidecar or, for a DNG that Lightroom is to read, a balanced copy."""
     from wbapp.sidecars.balance import Balance
     from wbapp.sidecars.write import write_sidecar
@@ -69,7 +67,9 @@ def hand_off(
     stated, outcome = reading.facts.stated_camera, Outcome(reading.path, reading, edit=edit)
     light = edit.applied(reading.before, reading.camera)
     three_colours = reading.rendered or stated is not None
-    balance = Balance(reading.path, light, stated or reading.camera, reading.rendered, three_colours)
+    balance = Balance(
+        reading.path, light, stated or reading.camera, reading.rendered, three_colours
+    )
     try:
         if dng_copies and editor == "lightroom" and reading.path.suffix.lower() == ".dng":
             from wbapp.sidecars.dng import balanced_dng

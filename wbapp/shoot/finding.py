@@ -58,7 +58,7 @@ def find_photos(paths: Iterable[Path], *, recursive: bool, out: Path | None = No
     for path in paths:
         found = _walk(path, recursive, out, search) if os.path.isdir(path) else [Found(path)]
         if not found:
-            hint = "" if recursive else " (subfolders need --recursive)"
+            hint = "" if recursive else "; subfolders need --recursive"
             search.failures.append((path, f"no photos in this folder{hint}"))
         for each in found:
             if (place := os.path.realpath(each.path.parent) + os.sep + each.path.name) not in seen:

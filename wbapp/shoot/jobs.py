@@ -1,6 +1,7 @@
 """What a decoder process is asked to do. It keeps its last file open from one job to the next."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from wbapp.errors import UserError, describe
@@ -47,6 +48,10 @@ def _open(path: Path) -> _OpenFile:
         _last.clear()
         _last[key] = _OpenFile(path)
     return _last[key]
+
+
+def load_decoders() -> None:
+    import_module("wbapp.photos.read")
 
 
 def glance(path: Path) -> Glance:

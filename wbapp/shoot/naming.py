@@ -28,7 +28,9 @@ def _folded(name: str) -> str:
 
 
 class Namer:
-    def __init__(self, sources: Sequence[Found], out: Path, suffix: str, *, overwrite: bool) -> None:
+    def __init__(
+        self, sources: Sequence[Found], out: Path, suffix: str, *, overwrite: bool
+    ) -> None:
         self._out, self._suffix, self._overwrite = out, suffix, overwrite
         self._real = cache(lambda folder: Path(os.path.realpath(folder)))
         self._listing = cache(self._list)
@@ -50,11 +52,13 @@ class Namer:
             taken_by = self._listing(real).get(_folded(name))
             found = read_stamp(folder / taken_by) if taken_by else None
             # Beside the sources, whatever the app did not write may be an original.
-            original = real / name in self._sources or real in self._source_folders and not found
+            original = real / name in self._sources or (real in self._source_folders and not found)
             replace = self._overwrite and taken_by == name and not original
             if not taken_by or replace or found == stamp:
                 self._claimed.add((real, _folded(name)))
-                return Target(folder / (taken_by or name), stamp, replace), bool(taken_by) != replace
+                return Target(folder / (taken_by or name), stamp, replace), bool(
+                    taken_by
+                ) != replace
         raise AssertionError("the names never run out")
 
     def _candidates(self, source: Found, stamp: str, real: Path) -> Iterator[str]:

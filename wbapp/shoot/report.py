@@ -15,7 +15,14 @@ def report_row(outcome: Outcome) -> list[object]:
         light = edit.applied(reading.before, reading.camera) if edit else estimate.light
         kelvin, tint = reading.temperature(light)
         review = "yes" if reading.doubt >= 1 else "no"
-        found = [*light, round(kelvin), round(tint, 1), estimate.uncertainty, review, reading.verdict]
+        found = [
+            *light,
+            round(kelvin),
+            round(tint, 1),
+            estimate.uncertainty,
+            review,
+            reading.verdict,
+        ]
     return [str(outcome.path), *found, str(outcome.output or ""), outcome.error]
 
 

@@ -23,7 +23,11 @@ def _runs(readings: Sequence[Reading]) -> list[list[Reading]]:
 
     def camera(reading: Reading) -> tuple[object, ...]:
         clusters = reading.estimate.probabilities
-        kind = reading.rendered, reading.facts.taken is None, 0 if clusters is None else len(clusters)
+        kind = (
+            reading.rendered,
+            reading.facts.taken is None,
+            0 if clusters is None else len(clusters),
+        )
         return reading.facts.camera_name, *kind, *reading.camera.daylight.round(3)
 
     runs: list[list[Reading]] = []

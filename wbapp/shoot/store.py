@@ -79,8 +79,17 @@ class EditStore:
                     database.executescript(_SCHEMA)
                 yield database
         except (OSError, sqlite3.OperationalError) as error:
-            raise UserError(f"{self.path}: cannot use the saved edits: {describe(error)}") from error
-        except (sqlite3.Error, ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
+            raise UserError(
+                f"{self.path}: cannot use the saved edits: {describe(error)}"
+            ) from error
+        except (
+            sqlite3.Error,
+            ArithmeticError,
+            AttributeError,
+            KeyError,
+            TypeError,
+            ValueError,
+        ) as error:
             raise UserError(
                 f"{self.path}: the saved edits are damaged; restore the file, or move it away"
             ) from error
@@ -103,7 +112,9 @@ class EditStore:
                 except OSError:
                     continue  # Reported when the photo is decoded.
                 # Edits follow a photo that has moved, but not a copy whose original is still there.
-                moved = (r for k, r in namesakes.items() if r[0] == content and not os.path.exists(k))
+                moved = (
+                    r for k, r in namesakes.items() if r[0] == content and not os.path.exists(k)
+                )
                 if own := namesakes.get(key) or next(moved, None):
                     edit = _parse(own[2]) if own[2] else None
                     found[path] = Saved(edit, bool(own[3]), own[1], own[0] == content)

@@ -60,7 +60,9 @@ def _add_steps(xmp: Xmp, balance: Balance) -> None:
     items = history.findall(f"{RDF}li")
     end = int(xmp[f"{_DT}history_end"] or -1)
     end = len(items) if end < 0 else min(end, len(items))
-    current = {(_field(item, "operation"), _field(item, "multi_priority")): item for item in items[:end]}
+    current = {
+        (_field(item, "operation"), _field(item, "multi_priority")): item for item in items[:end]
+    }
 
     steps = []
     gains, former = _gains(balance).hex(), current.get(("temperature", "0"))
@@ -101,7 +103,9 @@ def _without_adaptation(calibration: Element) -> list[Element]:
     text = _field(calibration, "params")
     # Long values are "gz", two digits, and zlib in base 64.
     packed = text.startswith("gz")
-    params = bytearray(zlib.decompress(base64.b64decode(text[4:])) if packed else bytes.fromhex(text))
+    params = bytearray(
+        zlib.decompress(base64.b64decode(text[4:])) if packed else bytes.fromhex(text)
+    )
     if len(params) < _ADAPTATION.stop:
         raise ValueError(text)
     if params[_ADAPTATION] == _NO_ADAPTATION:

@@ -52,8 +52,12 @@ def mix_channels(matrices: Tensor, images: Tensor) -> Tensor:
 def augmented_crops(images: Tensor, side: int, smallest: float, turn: float) -> Tensor:
     frames = random_frames(len(images), smallest, turn, torch.default_generator)
     # Half are sharp and half smoothed, since thumbnails are made both ways.
-    parts = zip(images.tensor_split(2), frames.tensor_split(2), ("nearest", "bilinear"), strict=True)
-    return torch.cat([look_through(part, own, side, mode) for part, own, mode in parts if len(part)])
+    parts = zip(
+        images.tensor_split(2), frames.tensor_split(2), ("nearest", "bilinear"), strict=True
+    )
+    return torch.cat(
+        [look_through(part, own, side, mode) for part, own, mode in parts if len(part)]
+    )
 
 
 class LinearBatches:
@@ -135,6 +139,16 @@ class LinearBatches:
     def _add_noise(self, images: Tensor) -> Tensor:
         if not self.recipe.noise:
             return images
+        # Lenses and mosaics put red and blue a little beside green, which colours every edge.
+        for axis in (2, 3):
+            shift = (
+                0.2
+                * uniform(-1, 1, len(images), 1, 1, 1) ** 3
+                * torch.tensor([1, 0, -1])[:, None, None]
+            )
+            before, after = images.roll(1, axis), images.roll(-1, axis)
+            images = (images + shift * (after - before) / 2 * (before * after > 0)) * (images > 0)
+        images = images.clamp(min=0)
         amount = self.recipe.noise * torch.rand(len(images), 1, 1, 1) ** 3
         spread = amount * (images * images.mean((1, 2, 3), keepdim=True)).sqrt()
         return (images + spread * torch.randn_like(images)).clamp(min=0)

@@ -37,7 +37,7 @@ def _preset_lights(count: int) -> Tensor:
 def _ordinary_lights(count: int) -> Tensor:
     """Draw daylight or lamps, relative to D65, for photos whose own light is unknown."""
     warmth = torch.where(
-        chance(0.45, count), uniform(0.3, 1.15, count, 1), 0.08 + 0.15 * torch.randn(count, 1)
+        chance(0.5, count), uniform(0.3, 1.3, count, 1), 0.08 + 0.15 * torch.randn(count, 1)
     )
     return (torch.cat([warmth, 0.02 + 0.04 * torch.randn(count, 1)], 1) @ _AMBER_AND_GREEN).exp()
 
@@ -48,10 +48,10 @@ def draw_casts(lights: Tensor) -> Tensor:
     wrong_preset = (lights / _preset_lights(count)).log()
     # A camera's auto white balance leaves part of a warm light in.
     wrong_preset = wrong_preset * torch.where(chance(0.3, count), uniform(0.3, 1, count, 1), 1)
-    any_colour = (torch.randn(count, 2).clamp(-2.2, 2.2) * torch.tensor([0.33, 0.15]))
+    any_colour = torch.randn(count, 2).clamp(-2.2, 2.2) * torch.tensor([0.33, 0.15])
     log_cast = torch.where(chance(0.3, count), any_colour @ _AMBER_AND_GREEN, wrong_preset)
     log_cast = log_cast + 0.025 * torch.randn(count, 3)
-    return (log_cast - log_cast[:, 1:2]).clamp(-1.0, 0.85).exp()
+    return (log_cast - log_cast[:, 1:2]).clamp(-1.15, 0.85).exp()
 
 
 class Cameras:
@@ -66,11 +66,17 @@ class Cameras:
         self.tone = ToneCurve(
             uniform(1.0, 1.5, count, 1, 1, 1), uniform(-1.9, 0.5, count, 1, 1, 1).exp()
         )
+        self.hue_keeping = torch.zeros(count, 1, 1, 1)
 
     def render(self, balanced: Tensor, casts: Tensor) -> Tensor:
         """Return linear sRGB, with the 256 levels of a JPEG."""
         clipped = (balanced * casts[..., None, None]).clamp(0, 1)
-        display = self.tone.apply(mix_channels(self.to_srgb, clipped).clamp(0, 1))
+        scene = mix_channels(self.to_srgb, clipped).clamp(0, 1)
+        # Adobe's way: only the largest and smallest channels are toned, so that the hue stays.
+        low, high = scene.aminmax(dim=1, keepdim=True)
+        between = (scene - low) / (high - low + 1e-6)
+        same_hue = self.tone.apply(low).lerp(self.tone.apply(high), between)
+        display = self.tone.apply(scene).lerp(same_hue, self.hue_keeping)
         return to_linear((to_encoded(display) * 255).round() / 255)
 
     def unrender(self, display: Tensor) -> Tensor:
@@ -107,8 +113,9 @@ def spoil_linear(balanced: Tensor, lights: Tensor, spoiled: Tensor) -> tuple[Ten
     cameras = Cameras(count)
     # Real sensors' data needs about the real matrix, whatever an editor did later.
     cameras.to_srgb = cameras.to_srgb.lerp(torch.tensor(TYPICAL.balanced_to_srgb).float(), 0.7)
+    cameras.hue_keeping = uniform(-0.5, 1.5, count, 1, 1, 1).clamp(0, 1)
     key = balanced.sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-6)
-    exposed = balanced / key * uniform(-3.0, -1.7, count, 1, 1, 1).exp()
+    exposed = balanced / key * uniform(-3.2, -1.4, count, 1, 1, 1).exp()
     right = cameras.render(exposed, torch.ones(count, 3))
     wrong = cameras.render(exposed, draw_casts(lights))
     return torch.where(spoiled[..., None, None], wrong, right), right

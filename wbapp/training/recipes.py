@@ -25,7 +25,7 @@ class Recipe:
     crop_side: int = 48
     smallest_crop: float = 0.5
     largest_turn: float = 10.0
-    noise: float = 0.03
+    noise: float = 0.06
     """The most that is added, as a share of the mean brightness."""
     gain_jitter: float = 0.035
     """How wrong a camera's stated D65 response may be, as a standard deviation."""
@@ -47,7 +47,7 @@ class Recipe:
     calibrate_cameras: bool = False
     """Correct each training camera's D65 response from its own lights, and remember it."""
     view_side: int = 64
-    views: int = 6
+    views: int = 10
     smallest_view: float = 0.85
     view_turn: float = 0.0
     uncertainty_scale: float = 1.5
@@ -87,9 +87,10 @@ RECIPES = {
         rendered=True,
         divide_by_daylight=False,
         clusters=200,
-        steps=14_000,
+        steps=9000,
         angle_weight=0.4,
-        photo_share=0.6,
+        photo_share=0.55,
+        unspoiled=0.25,
     ),
     "paper": _PAPER,
     # No ImageNet weights are published for Table 1's network, and it is slow without a GPU.

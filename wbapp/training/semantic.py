@@ -50,7 +50,9 @@ def as_tensor(photos: Sequence[Masked], side: int) -> Tensor:
 
 def generated_masks(segmenter: Segmenter, encoded: Tensor, side: int) -> Tensor:
     srgb = (encoded * 255).round().byte().permute(0, 2, 3, 1).contiguous()
-    return torch.cat([torch.from_numpy(segmenter.masks(list(s.numpy()), side)) for s in srgb.split(16)])
+    return torch.cat(
+        [torch.from_numpy(segmenter.masks(list(s.numpy()), side)) for s in srgb.split(16)]
+    )
 
 
 def true_masks(photos: Sequence[Masked], generated: Tensor) -> Tensor:
@@ -104,7 +106,10 @@ def train_semantic(
     if paper:
         optimisers, schedule = [_paper_sgd(network, recipe)], tenth_every_ten_epochs
     else:
-        optimisers, schedule = muon_and_adamw(network, recipe.learning_rate, 0.1), warm_up_then_decay
+        optimisers, schedule = (
+            muon_and_adamw(network, recipe.learning_rate, 0.1),
+            warm_up_then_decay,
+        )
     fit(network, optimisers, loss_at, recipe.steps, run, f"{recipe} {len(photos)}", schedule)
     return network
 

@@ -1,0 +1,177 @@
+"""Method, presets, temperature, tint, strength and warmth."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QToolButton,
+    QWidget,
+)
+
+from wbapp.colour.lights import angle
+from wbapp.colour.temperature import COOLEST_KELVIN, WARMEST_KELVIN, temperature_to_light
+from wbapp.estimators.methods import METHODS
+from wbapp.gui import theme
+from wbapp.gui.editing import Editing
+from wbapp.gui.entry import Entry
+from wbapp.gui.sliders import Scale, SliderRow
+from wbapp.gui.workspace import Workspace
+from wbapp.shoot.reading import Reading
+
+PRESETS = {
+    "Daylight": (5500, 10),
+    "Cloudy": (6500, 10),
+    "Shade": (7500, 10),
+    "Flash": (5500, 0),
+    "Fluorescent": (3800, 21),
+    "Tungsten": (2850, 0),
+    "Candle": (1900, 0),
+    "Underwater": (14_000, 130),
+}
+_COOL_TO_WARM = ("#4f7fd8", "#b4b4b4", "#e0a83c")
+
+
+class Controls(QWidget):
+    def __init__(self, workspace: Workspace, editing: Editing) -> None:
+        super().__init__()
+        self._workspace, self._editing = workspace, editing
+        self.method, self.preset, self.picker = QComboBox(), QComboBox(), QToolButton()
+        for name, method in METHODS.items():
+            self.method.addItem(method.title, name)
+        self.preset.addItems(["Auto", "As shot", *PRESETS])
+        self.preset.setPlaceholderText("Custom")
+        theme.describe_widget(self.method, "Method", "How the light is estimated")
+        theme.describe_widget(
+            self.preset, "Preset", "The estimate, the camera's own, or a known light"
+        )
+        self.temperature = SliderRow(
+            "Temperature",
+            "The light's colour temperature. Higher makes the photo warmer",
+            Scale(round(WARMEST_KELVIN), int(COOLEST_KELVIN), " K", 50, lambda value: -1e6 / value),
+            ("#4f7fd8", "#7796cc", "#9ca9bd", "#b4b4b4", "#e0a83c"),
+        )
+        self.tint = SliderRow(
+            "Tint",
+            "Higher takes green out of the photo",
+            Scale(-300, 300),
+            ("#48b058", "#b4b4b4", "#d058c8"),
+        )
+        self.strength = SliderRow(
+            "Strength",
+            "From as shot to fully neutral. Less keeps a sunset warm",
+            Scale(0, 100, " %"),
+        )
+        self.warmth = SliderRow(
+            "Warmth", "Cooler or warmer than neutral, in mired", Scale(-100, 100), _COOL_TO_WARM
+        )
+        self.everywhere, self.gamma = QCheckBox("For all photos"), QCheckBox("Apply gamma")
+        theme.describe_widget(
+            self.everywhere,
+            "Strength and warmth for all photos",
+            "Strength and warmth apply to every photo that you have not edited or accepted",
+        )
+        theme.describe_widget(
+            self.gamma, "Apply gamma", "Let the semantic model change the tone too"
+        )
+        self._wants_everywhere = True
+        self._lay_out()
+        self._connect()
+        self._refresh()
+
+    def set_picker_action(self, action: QAction) -> None:
+        self.picker.setDefaultAction(action)
+        self.picker.setAccessibleName("Picker")
+
+    def _lay_out(self) -> None:
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(1, 1)
+        grid.addWidget(QLabel("Method"), 0, 0)
+        grid.addWidget(self.method, 0, 1, 1, 2)
+        for column, widget in enumerate((QLabel("Preset"), self.preset, self.picker)):
+            grid.addWidget(widget, 1, column)
+        for row in (self.temperature, self.tint, self.strength, self.warmth):
+            row.add_to(grid)
+        switches = QHBoxLayout()
+        switches.addWidget(self.everywhere)
+        switches.addWidget(self.gamma)
+        grid.addLayout(switches, grid.rowCount(), 1, 1, 2)
+
+    def _connect(self) -> None:
+        workspace, editing = self._workspace, self._editing
+        self.method.activated.connect(lambda: workspace.set_method(self.method.currentData()))
+        self.preset.textActivated.connect(self._use_preset)
+        self.temperature.edited.connect(self._set_light)
+        self.tint.edited.connect(self._set_light)
+        self.strength.edited.connect(
+            lambda drag: self._adjust(drag, strength=self.strength.value / 100)
+        )
+        self.warmth.edited.connect(lambda drag: self._adjust(drag, warmth=float(self.warmth.value)))
+        self.everywhere.clicked.connect(lambda on: setattr(self, "_wants_everywhere", on))
+        self.gamma.clicked.connect(editing.apply_gamma)
+        workspace.shown.connect(self._refresh)
+        workspace.estimated.connect(self._estimated)
+        editing.changed.connect(self._refresh)
+
+    @property
+    def _reading(self) -> Reading | None:
+        entry = self._workspace.current
+        return entry.reading if entry and not entry.error else None
+
+    def _set_light(self, gesture: object) -> None:
+        if reading := self._reading:
+            light = temperature_to_light(self.temperature.value, self.tint.value, reading.camera)
+            self._editing.set_light(light, gesture)
+
+    def _adjust(self, gesture: object, **changes: float) -> None:
+        self._editing.adjust(everywhere=self.everywhere.isChecked(), gesture=gesture, **changes)
+
+    def _use_preset(self, name: str) -> None:
+        if not (reading := self._reading):
+            return
+        if name == "Auto":
+            self._editing.reset(only_shown=True)
+        elif name in PRESETS:
+            self._editing.set_light(temperature_to_light(*PRESETS[name], reading.camera))
+        else:
+            self._editing.set_light(reading.before)
+
+    def _estimated(self, entry: Entry | None) -> None:
+        if entry is None or entry is self._workspace.current:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        entry, reading, edit = self._workspace.current, self._reading, self._editing.edit
+        with QSignalBlocker(self.method):
+            self.method.setCurrentIndex(self.method.findData(self._workspace.method))
+        self.gamma.setVisible(self._workspace.method == "semantic")
+        for row in (self.temperature, self.tint, self.strength, self.warmth):
+            row.slider.setEnabled(reading is not None)
+            row.number.setEnabled(reading is not None)
+        self.preset.setEnabled(reading is not None)
+        follows = entry is not None and entry.saved.edit is None
+        self.everywhere.setEnabled(reading is not None and follows)
+        self.everywhere.setChecked(follows and self._wants_everywhere)
+        if not (reading and edit and (light := self._editing.light)):
+            return
+        # Far from daylight, several slider positions give one light. The user's own stays put.
+        showing = temperature_to_light(self.temperature.value, self.tint.value, reading.camera)
+        if angle(showing, light) > 1e-3:
+            kelvin, tint = reading.temperature(light)
+            self.temperature.show_value(kelvin)
+            self.tint.show_value(tint)
+        self.strength.show_value(edit.strength * 100)
+        self.warmth.show_value(edit.warmth)
+        self.gamma.setChecked(edit.gamma != 1)
+        known = {name: temperature_to_light(*own, reading.camera) for name, own in PRESETS.items()}
+        known = {"As shot": reading.before, **known}
+        name = "Auto" if follows else next((n for n in known if known[n] == light), "")
+        self.preset.setCurrentIndex(self.preset.findText(name))
+        # A preset names the light of a scene, which a camera has taken out of a JPEG already.
+        for index in range(2, self.preset.count()):
+            self.preset.model().item(index).setEnabled(not reading.rendered)  # type: ignore[attr-defined]

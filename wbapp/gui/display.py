@@ -1,0 +1,163 @@
+"""Keeps the picture in step with the photo, the edit and the zoom."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, QTimer, Signal
+
+from wbapp.colour.profiles import Space, named_space
+from wbapp.errors import UserError
+from wbapp.gui.editing import Editing
+from wbapp.gui.entry import Entry
+from wbapp.gui.frames import Frame, Layer, draw_frame, to_image
+from wbapp.gui.loader import Box
+from wbapp.gui.picture import Picture
+from wbapp.gui.workers import Latest
+from wbapp.gui.workspace import Workspace
+from wbapp.photos.masks import CLASSES, COLOURS, LEGEND
+from wbapp.photos.photo import Photo
+from wbapp.rendering.edit import Edit
+from wbapp.rendering.picker import pick_light
+
+
+class Display(QObject):
+    drawn = Signal(object)
+    """The whole photo's new frame, or None."""
+    screen_changed = Signal()
+
+    def __init__(self, picture: Picture, workspace: Workspace, editing: Editing) -> None:
+        super().__init__()
+        self._picture, self._workspace, self._editing = picture, workspace, editing
+        self.screen = named_space("srgb")
+        self.show_clipping = self.show_mask = False
+        self._entry: Entry | None = None
+        self._detail: Layer | None = None
+        self._asked: object = None
+        self._renderer = Latest("render", workspace.said.emit)
+        self._settled = QTimer(self, singleShot=True, interval=80)
+        self._settled.timeout.connect(self._ask_for_detail)
+        workspace.shown.connect(self._photo_changed)
+        workspace.estimated.connect(self._estimated)
+        editing.changed.connect(self.redraw)
+        picture.moved.connect(self._moved)
+        picture.picked.connect(self._pick)
+
+    def close(self) -> None:
+        self._settled.stop()
+        self._renderer.close()
+
+    def set_screen(self, screen: Space) -> None:
+        self.screen = screen
+        self.redraw()
+        self.screen_changed.emit()
+
+    def set_clipping(self, wanted: bool) -> None:
+        self.show_clipping = wanted
+        self.redraw()
+
+    def set_mask(self, wanted: bool) -> None:
+        self.show_mask = wanted
+        self._draw_mask()
+
+    def _photo_changed(self) -> None:
+        entry, loaded, picture = self._workspace.current, self._workspace.loaded, self._picture
+        if entry is not self._entry:
+            self._entry, self._detail, self._asked = entry, None, None
+            self._renderer.drop()
+        picture.message = ""
+        if entry and (entry.error or not (loaded or entry.thumbnail)):
+            name, picture.frames = entry.path.name, []
+            picture.message = (
+                f"Cannot open {name}:\n{entry.error}." if entry.error else f"Opening {name}…"
+            )
+            self.drawn.emit(None)
+        self._draw_mask()
+        self._moved()
+
+    def _estimated(self, entry: Entry | None) -> None:
+        if entry is None or entry is self._entry:
+            self._draw_mask()
+            self.redraw()
+
+    def _moved(self) -> None:
+        self._settled.start()
+        self.redraw()
+
+    def _whole(self) -> Layer | None:
+        """Return the preview or, until that is decoded, the thumbnail."""
+        entry, loaded = self._entry, self._workspace.loaded
+        if not entry or entry.error or not (photo := loaded.preview if loaded else entry.thumbnail):
+            return None
+        facts = loaded.glance.facts if loaded else entry.reading.facts if entry.reading else None
+        width, height = facts.size if facts else photo.size
+        view = replace(self._picture.view, photo=QSizeF(width, height))
+        return Layer(
+            photo, (0, 0, width, height), max(round(max(width, height) * view.fit_zoom), 1)
+        )
+
+    def redraw(self) -> None:
+        if not (whole := self._whole()):
+            return
+        edit = self._editing.edit or Edit(whole.photo.before)
+        if self._editing.trial:
+            edit = Edit(self._editing.trial, gamma=edit.gamma)
+        layers = [whole, self._detail] if self._detail else [whole]
+        draw = partial(draw_frame, edit=edit, screen=self.screen, clipping=self.show_clipping)
+        if (request := (layers, draw.keywords)) != self._asked:
+            self._asked = request
+            self._renderer.submit(lambda: [draw(layer) for layer in layers], self._show)
+
+    def _show(self, frames: list[Frame]) -> None:
+        self._picture.frames = frames
+        self._picture.view.photo = QSizeF(*frames[0].box[2:])
+        self._picture.update()
+        self.drawn.emit(frames[0])
+
+    def _ask_for_detail(self) -> None:
+        view, entry, loaded = self._picture.view, self._entry, self._workspace.loaded
+        if not (entry and loaded):
+            return
+        size, zoom = loaded.glance.facts.size, view.zoom or view.fit_zoom
+        box = view.to_photo(QRectF(QPointF(), view.pane))
+        sharp_enough = (
+            view.zoom is None and max(size) * min(zoom, 1) <= max(loaded.preview.size) + 1
+        )
+        if sharp_enough or box is None:
+            self._detail = None
+            self.redraw()
+            return
+        side = math.ceil(max(box[2] - box[0], box[3] - box[1]) * min(zoom, 1))
+
+        def arrived(photo: Photo) -> None:
+            self._detail = Layer(photo, box, side)
+            self.redraw()
+
+        self._workspace.loader.detail(entry.path, box, side, arrived)
+
+    def _draw_mask(self) -> None:
+        estimate, picture = self._workspace.opinions.get("semantic"), self._picture
+        wanted = self.show_mask and self._workspace.method == "semantic"
+        picture.mask_image = None
+        if wanted and estimate and (mask := estimate.mask) is not None:
+            picture.mask_image = to_image(COLOURS[mask], np.full(mask.shape, 150, np.uint8))
+            shares = np.bincount(mask.ravel()) / mask.size
+            names = [CLASSES[index] for index in np.argsort(-shares) if shares[index] > 0.003]
+            picture.legend = {name: LEGEND[name] for name in names}
+        picture.update()
+
+    def _pick(self, box: Box) -> None:
+        def covers(layer: Layer) -> bool:
+            return min(np.subtract(box, layer.box) * (1, 1, -1, -1)) >= 0
+
+        layer = self._detail if self._detail and covers(self._detail) else self._whole()
+        if layer is None or self._workspace.loaded is None:
+            return
+        corner, extent = np.array(layer.box[:2]), np.subtract(layer.box[2:], layer.box[:2])
+        start, end = (np.reshape(box, (2, 2)) - corner) * layer.photo.size / extent
+        patch = layer.photo.cropped(*np.floor(start).astype(int), *np.ceil(end).astype(int))
+        try:
+            self._editing.set_light(pick_light(patch))
+        except UserError as error:
+            self._workspace.said.emit(str(error))

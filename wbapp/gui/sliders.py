@@ -1,0 +1,90 @@
+"""A slider with a typed value beside it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QSlider, QSpinBox
+
+from wbapp.gui import theme
+
+
+def keep_arrow_keys(event: QEvent) -> bool:
+    """Let a control with the focus have the keys that otherwise step through photos."""
+    arrows = Qt.Key.Key_Left, Qt.Key.Key_Right
+    asked = event.type() == QEvent.Type.ShortcutOverride
+    if asked and isinstance(event, QKeyEvent) and event.key() in arrows:
+        event.accept()
+        return True
+    return False
+
+
+class _Slider(QSlider):
+    def event(self, event: QEvent) -> bool:
+        return keep_arrow_keys(event) or super().event(event)
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: int
+    high: int
+    suffix: str = ""
+    step: int = 1
+    to_slider: Callable[[float], float] = lambda value: value
+    """Must be its own inverse."""
+
+
+class SliderRow(QObject):
+    edited = Signal(object)
+    """The user changed the value. It carries a token that is the same throughout one drag."""
+
+    def __init__(self, name: str, tip: str, scale: Scale, track: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._scale, self._drags = scale, 0
+        self.label, self.number = QLabel(name), QSpinBox()
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setRange(*(round(scale.to_slider(end)) for end in (scale.low, scale.high)))
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A drag leaves the arrows stepping.
+        self.number.setRange(scale.low, scale.high)
+        self.number.setSuffix(scale.suffix)
+        self.number.setSingleStep(scale.step)
+        self.number.setKeyboardTracking(False)
+        self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.label.setBuddy(self.number)
+        theme.describe_widget(self.slider, name, tip)
+        theme.describe_widget(self.number, f"{name} value", tip)
+        if track:
+            stops = ", ".join(f"stop:{i / (len(track) - 1)} {c}" for i, c in enumerate(track))
+            gradient = f"qlineargradient(x1:0, x2:1, {stops})"
+            self.slider.setStyleSheet(f"QSlider::groove:horizontal {{ background: {gradient}; }}")
+        self.slider.sliderPressed.connect(self._start_drag)
+        self.slider.valueChanged.connect(self._slid)
+        self.number.valueChanged.connect(self._typed)
+
+    @property
+    def value(self) -> int:
+        return self.number.value()
+
+    def show_value(self, value: float) -> None:
+        with QSignalBlocker(self.slider), QSignalBlocker(self.number):
+            self.number.setValue(round(value))
+            self.slider.setValue(round(self._scale.to_slider(self.value)))
+
+    def add_to(self, grid: QGridLayout) -> None:
+        row = grid.rowCount()
+        for column, widget in enumerate((self.label, self.slider, self.number)):
+            grid.addWidget(widget, row, column)
+
+    def _start_drag(self) -> None:
+        self._drags += 1
+
+    def _slid(self, position: int) -> None:
+        with QSignalBlocker(self.number):
+            self.number.setValue(round(self._scale.to_slider(position)))
+        self.edited.emit((self, self._drags, self.slider.isSliderDown()))
+
+    def _typed(self, value: int) -> None:
+        self.show_value(value)
+        self.edited.emit(None)

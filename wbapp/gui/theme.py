@@ -1,0 +1,85 @@
+"""The window's look. It is neutral grey throughout, since any tint would mislead the eye."""
+
+import html
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
+
+from wbapp.bundled import RESOURCES
+from wbapp.colour.camera import Camera
+from wbapp.colour.spaces import Array, linear_to_srgb
+
+SURROUND, PANEL, RAISED = QColor("#262626"), QColor("#333333"), QColor("#484848")
+TEXT, QUIET = QColor("#e6e6e6"), QColor("#a0a0a0")
+DOUBT, ACCEPTED, FAILED = QColor("#f0b040"), QColor("#70c080"), QColor("#e86a6a")
+_SHADE = QColor(0, 0, 0, 160)
+
+
+def apply(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    palette, role = QPalette(RAISED, PANEL), QPalette.ColorRole
+    for each in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
+        palette.setColor(each, TEXT)
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#787878"))
+    for each in (role.Base, role.ToolTipBase):
+        palette.setColor(each, SURROUND)
+    for each in (role.Highlight, role.Accent):
+        palette.setColor(each, QColor("#7a7a7a"))
+    palette.setColor(role.HighlightedText, QColor("white"))
+    palette.setColor(role.PlaceholderText, QUIET)
+    app.setPalette(palette)
+    app.setStyleSheet((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+
+
+def light_colours(lights: Array, camera: Camera) -> list[QColor]:
+    """Return how each light looks to an eye that is used to daylight."""
+    linear = np.maximum(lights @ camera.to_srgb.T, 1e-6)
+    encoded = linear_to_srgb(0.9 * linear / linear.max(1, keepdims=True))
+    return [QColor.fromRgbF(*colour) for colour in encoded.tolist()]
+
+
+def plain_label(text: str = "") -> QLabel:
+    """Return a label that never takes a file's name for HTML."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    return label
+
+
+def plain_tip(*lines: str) -> str:
+    return f"<qt>{'<br>'.join(map(html.escape, lines))}</qt>"
+
+
+def describe_widget(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tip)
+
+
+def draw_tag(painter: QPainter, text: str, within: QRectF, *, left: bool) -> None:
+    width, height = (
+        painter.fontMetrics().horizontalAdvance(text) + 14,
+        painter.fontMetrics().height() + 6,
+    )
+    x = within.left() + 8 if left else within.right() - 8 - width
+    area = QRectF(x, within.top() + 8, width, height)
+    painter.fillRect(area, _SHADE)
+    painter.setPen(TEXT)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def draw_legend(
+    painter: QPainter, colours: dict[str, tuple[int, int, int]], within: QRectF
+) -> None:
+    line = painter.fontMetrics().height() + 3
+    width = painter.fontMetrics().horizontalAdvance("furniture") + 40
+    height = line * len(colours) + 10
+    area = QRectF(within.right() - width - 8, within.bottom() - height - 8, width, height)
+    painter.fillRect(area, _SHADE)
+    painter.setPen(TEXT)
+    for index, (name, colour) in enumerate(colours.items()):
+        row = QRectF(area.left() + 8, area.top() + 5 + index * line, width, line)
+        painter.fillRect(QRectF(row.left(), row.center().y() - 6, 12, 12), QColor(*colour))
+        painter.drawText(row.translated(19, 0), Qt.AlignmentFlag.AlignVCenter, name)
