@@ -76,8 +76,9 @@ class Shoot(ExitStack):
         self.paths = [each.path for each in self.photos]
         self.saved = EditStore().load(self.paths) if choices.edits else {}
         estimators = Estimators(choices.device, choices.weights, tell, threads=1)
-        if choices.weights:
-            estimators.get(choices.method)  # A bad file is one message, not one for each photo.
+        if choices.weights:  # A bad file is one message, not one for each photo.
+            estimators.own_weights("classifier")
+            estimators.get(choices.method)
         network = NetworkThread(estimators)
         self.callback(network.close)
         self.batch = self.enter_context(Batch(network, len(self.paths)))

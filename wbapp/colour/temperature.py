@@ -8,11 +8,14 @@ from wbapp.colour.lights import Light, as_light
 from wbapp.colour.spaces import SRGB_TO_XYZ, XYZ_TO_SRGB, Array, xy_to_xyz
 
 COOLEST_KELVIN = 50_000.0
-WARMEST_KELVIN = 1e6 / 600
+MIRED_RANGE = (-300.0, 600.0)
+"""Water, and a JPEG's blue cast, are bluer than any black body, so the scale goes on past zero."""
 _TINT_PER_UV = 3000.0
 
-# Mired, the black body's u and v, and the isotherm's slope.
+# Mired, the black body's u and v, and the isotherm's slope. The first row is our own
+# continuation of the curve in a straight line.
 _ISOTHERMS = np.array([
+    (-300, 0.16206, 0.19242, -0.24341),
     (0, 0.18006, 0.26352, -0.24341), (10, 0.18066, 0.26589, -0.25479),
     (20, 0.18133, 0.26846, -0.26876), (30, 0.18208, 0.27119, -0.28539),
     (40, 0.18293, 0.27407, -0.30470), (50, 0.18388, 0.27709, -0.32675),
@@ -43,44 +46,53 @@ def _isotherm(mired: float) -> tuple[Array, Array]:
     return point, direction / np.linalg.norm(direction)
 
 
-def temperature_to_xyz(kelvin: float, tint: float) -> Array:
-    point, greenward = _isotherm(1e6 / kelvin)
+def mired_to_xyz(mired: float, tint: float) -> Array:
+    point, greenward = _isotherm(mired)
     u, v = point + greenward * tint / _TINT_PER_UV
     return np.array([3 * u, 2 * v, 4 - u - 10 * v]) / (2 * v)
 
 
-def xyz_to_temperature(xyz: Array) -> tuple[float, float]:
-    """Return kelvin and tint: D65 gives 6504 and +9.8. Kelvin stops at the table's ends."""
+def xyz_to_mired(xyz: Array) -> tuple[float, float]:
+    """Return mired and tint: D65 gives 153.8 and +9.8. Mired stops at the ends of its range."""
     uv = np.array([4 * xyz[0], 6 * xyz[1]]) / max(xyz @ (1, 15, 3), 1e-9)
     offsets = uv - _LOCUS
     warmer_by = offsets[:, 0] * _GREENWARD[:, 1] - offsets[:, 1] * _GREENWARD[:, 0]
     # Isotherms cross far from the locus, so take the first that the light is not warmer than.
-    past = np.append(np.flatnonzero(warmer_by[1:] <= 0) + 1, len(_MIREDS) - 1)[0]
-    between = np.clip(warmer_by[past - 1] / (warmer_by[past - 1] - warmer_by[past]), 0, 1)
-    mired = _MIREDS[past - 1] + between * (_MIREDS[past] - _MIREDS[past - 1])
-    mired = _MIREDS[-1] if warmer_by[past] > 0 else max(mired, 1e6 / COOLEST_KELVIN)
+    passed = np.flatnonzero(warmer_by[1:] <= 0)
+    mired = _MIREDS[-1]
+    if len(passed):
+        pair = slice(passed[0], passed[0] + 2)
+        mired = np.interp(0, -warmer_by[pair], _MIREDS[pair]) if warmer_by[0] > 0 else _MIREDS[0]
     point, greenward = _isotherm(mired)
-    return float(1e6 / mired), float((uv - point) @ greenward * _TINT_PER_UV)
+    return float(mired), float((uv - point) @ greenward * _TINT_PER_UV)
+
+
+def light_to_mired(light: ArrayLike, camera: Camera) -> tuple[float, float]:
+    return xyz_to_mired(SRGB_TO_XYZ @ camera.to_srgb @ np.asarray(light))
+
+
+def mired_to_light(mired: float, tint: float, camera: Camera) -> Light:
+    return as_light(camera.from_srgb @ XYZ_TO_SRGB @ mired_to_xyz(mired, tint))
+
+
+def mired_to_kelvin(mired: float) -> float:
+    return 1e6 / max(mired, 1e6 / COOLEST_KELVIN)
 
 
 def light_to_temperature(light: ArrayLike, camera: Camera) -> tuple[float, float]:
-    return xyz_to_temperature(SRGB_TO_XYZ @ camera.to_srgb @ np.asarray(light))
+    mired, tint = light_to_mired(light, camera)
+    return mired_to_kelvin(mired), tint
 
 
 def temperature_to_light(kelvin: float, tint: float, camera: Camera) -> Light:
-    return xyz_to_light(temperature_to_xyz(kelvin, tint), camera)
+    return mired_to_light(1e6 / kelvin, tint, camera)
 
 
-def xyz_to_light(xyz: Array, camera: Camera) -> Light:
-    return as_light(camera.from_srgb @ XYZ_TO_SRGB @ xyz)
-
-
-def shift_mired(light: Light, mired: float, camera: Camera) -> Light:
-    """Return the light moved along the black-body curve, to the warm side if `mired` is above 0."""
-    kelvin, tint = light_to_temperature(light, camera)
-    moved = 1e6 / np.clip(1e6 / kelvin + mired, _MIREDS[1], _MIREDS[-1])
+def shift_mired(light: Light, by: float, camera: Camera) -> Light:
+    """Return the light moved along the black-body curve, to the warm side if `by` is above 0."""
+    mired, tint = light_to_mired(light, camera)
     # Applied as a ratio, so that a light beyond the table's ends does not jump to them.
-    before, after = (temperature_to_light(each, tint, camera) for each in (kelvin, moved))
+    before, after = (mired_to_light(each, tint, camera) for each in (mired, mired + by))
     return as_light(np.multiply(light, after) / before)
 
 

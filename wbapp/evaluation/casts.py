@@ -1,4 +1,4 @@
-"""Scores the correction of rendered photos, by the CIEDE2000 difference from the right rendering."""
+"""Scores the correction of rendered photos, by CIEDE2000 against the right rendering."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path

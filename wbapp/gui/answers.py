@@ -19,6 +19,8 @@ from wbapp.gui.workers import Latest
 from wbapp.gui.workspace import Workspace
 from wbapp.rendering.edit import Edit
 
+_Shown = tuple[Peak, tuple[float, float], QImage]
+
 _PREVIEW = QSize(90, 56)
 
 
@@ -93,20 +95,20 @@ class Answers(QWidget):
         )
         side = round(_PREVIEW.width() * self.devicePixelRatioF())
 
-        def work() -> list[tuple[Peak, float, QImage]]:
+        def work() -> list[_Shown]:
             photo = loaded.glance.thumbnail if side <= 112 else loaded.preview.fitted(side)
             draw = partial(small_image, photo, screen=screen)
             peaks = likeliest_answers(estimate, len(self.buttons))
-            return [(p, reading.temperature(p.light)[0], draw(Edit(p.light))) for p in peaks]
+            return [(p, reading.temperature(p.light), draw(Edit(p.light))) for p in peaks]
 
         self._worker.submit(work, self._show)
 
-    def _show(self, answers: list[tuple[Peak, float, QImage]]) -> None:
+    def _show(self, answers: list[_Shown]) -> None:
         for button in self.buttons[len(answers) :]:
             button.clear()
-        for button, (peak, kelvin, image) in zip(self.buttons, answers, strict=False):
+        for button, (peak, (kelvin, tint), image) in zip(self.buttons, answers, strict=False):
             button.light = peak.light
             button.setIcon(QIcon(QPixmap.fromImage(image)))
-            button.setText(f"{round(kelvin, -1):.0f} K · {peak.probability:.0%}")
+            button.setText(f"{round(kelvin, -1):.0f} K {round(tint):+d} · {peak.probability:.0%}")
             theme.describe_widget(button, f"Answer: {button.text()}", "Use this light")
             button.setEnabled(True)

@@ -13,7 +13,13 @@ from PySide6.QtWidgets import (
 )
 
 from wbapp.colour.lights import angle
-from wbapp.colour.temperature import COOLEST_KELVIN, WARMEST_KELVIN, temperature_to_light
+from wbapp.colour.temperature import (
+    MIRED_RANGE,
+    light_to_mired,
+    mired_to_kelvin,
+    mired_to_light,
+    temperature_to_light,
+)
 from wbapp.estimators.methods import METHODS
 from wbapp.gui import theme
 from wbapp.gui.editing import Editing
@@ -33,6 +39,15 @@ PRESETS = {
     "Underwater": (14_000, 130),
 }
 _COOL_TO_WARM = ("#4f7fd8", "#b4b4b4", "#e0a83c")
+# Even in mired, and negated so that higher kelvins lie to the right.
+_MIRED_SCALE = Scale(
+    -round(MIRED_RANGE[1]),
+    -round(MIRED_RANGE[0]),
+    suffix=" K",
+    step=50,
+    to_number=lambda position: mired_to_kelvin(-position),
+    from_number=lambda kelvin: -1e6 / kelvin,
+)
 
 
 class Controls(QWidget):
@@ -51,8 +66,8 @@ class Controls(QWidget):
         self.temperature = SliderRow(
             "Temperature",
             "The light's colour temperature. Higher makes the photo warmer",
-            Scale(round(WARMEST_KELVIN), int(COOLEST_KELVIN), " K", 50, lambda value: -1e6 / value),
-            ("#4f7fd8", "#7796cc", "#9ca9bd", "#b4b4b4", "#e0a83c"),
+            _MIRED_SCALE,
+            _COOL_TO_WARM,
         )
         self.tint = SliderRow(
             "Tint",
@@ -85,6 +100,8 @@ class Controls(QWidget):
     def set_picker_action(self, action: QAction) -> None:
         self.picker.setDefaultAction(action)
         self.picker.setAccessibleName("Picker")
+        self.picker.setObjectName("raised")
+        self.picker.setSizePolicy(self.preset.sizePolicy())
 
     def _lay_out(self) -> None:
         grid = QGridLayout(self)
@@ -111,7 +128,7 @@ class Controls(QWidget):
         self.strength.edited.connect(
             lambda drag: self._adjust(drag, strength=self.strength.value / 100)
         )
-        self.warmth.edited.connect(lambda drag: self._adjust(drag, warmth=float(self.warmth.value)))
+        self.warmth.edited.connect(lambda drag: self._adjust(drag, warmth=self.warmth.value))
         self.everywhere.clicked.connect(lambda on: setattr(self, "_wants_everywhere", on))
         self.gamma.clicked.connect(editing.apply_gamma)
         workspace.shown.connect(self._refresh)
@@ -125,7 +142,7 @@ class Controls(QWidget):
 
     def _set_light(self, gesture: object) -> None:
         if reading := self._reading:
-            light = temperature_to_light(self.temperature.value, self.tint.value, reading.camera)
+            light = mired_to_light(-self.temperature.value, self.tint.value, reading.camera)
             self._editing.set_light(light, gesture)
 
     def _adjust(self, gesture: object, **changes: float) -> None:
@@ -160,10 +177,10 @@ class Controls(QWidget):
         if not (reading and edit and (light := self._editing.light)):
             return
         # Far from daylight, several slider positions give one light. The user's own stays put.
-        showing = temperature_to_light(self.temperature.value, self.tint.value, reading.camera)
+        showing = mired_to_light(-self.temperature.value, self.tint.value, reading.camera)
         if angle(showing, light) > 1e-3:
-            kelvin, tint = reading.temperature(light)
-            self.temperature.show_value(kelvin)
+            mired, tint = light_to_mired(light, reading.camera)
+            self.temperature.show_value(-mired)
             self.tint.show_value(tint)
         self.strength.show_value(edit.strength * 100)
         self.warmth.show_value(edit.warmth)

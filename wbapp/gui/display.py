@@ -35,6 +35,7 @@ class Display(QObject):
         self._entry: Entry | None = None
         self._detail: Layer | None = None
         self._asked: object = None
+        self._shown: object = None
         self._renderer = Latest("render", workspace.said.emit)
         self._settled = QTimer(self, singleShot=True, interval=80)
         self._settled.timeout.connect(self._ask_for_detail)
@@ -43,6 +44,11 @@ class Display(QObject):
         editing.changed.connect(self.redraw)
         picture.moved.connect(self._moved)
         picture.picked.connect(self._pick)
+
+    @property
+    def busy(self) -> bool:
+        """A frame has been asked for, and is not on screen yet."""
+        return self._asked is not self._shown
 
     def close(self) -> None:
         self._settled.stop()
@@ -107,9 +113,12 @@ class Display(QObject):
         draw = partial(draw_frame, edit=edit, screen=self.screen, clipping=self.show_clipping)
         if (request := (layers, draw.keywords)) != self._asked:
             self._asked = request
-            self._renderer.submit(lambda: [draw(layer) for layer in layers], self._show)
+            self._renderer.submit(
+                lambda: [draw(layer) for layer in layers], partial(self._show, request)
+            )
 
-    def _show(self, frames: list[Frame]) -> None:
+    def _show(self, request: object, frames: list[Frame]) -> None:
+        self._shown = request
         self._picture.frames = frames
         self._picture.view.photo = QSizeF(*frames[0].box[2:])
         self._picture.update()

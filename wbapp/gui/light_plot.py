@@ -17,13 +17,13 @@ from wbapp.gui.plot_frame import PlotFrame
 from wbapp.gui.sliders import keep_arrow_keys
 from wbapp.gui.workspace import Workspace
 
-_LABELLED_KELVINS = (2000, 2500, 3000, 4000, 5000, 6500, 10_000)
+_LABELLED_KELVINS = (6500, 3000, 4000, 10_000, 5000, 2000, 2500)
 _BLACK, _WHITE = QColor("black"), QColor("white")
 _MARKERS = {
     "Estimate": {"symbol": "+", "size": 13, "brush": _WHITE, "pen": _BLACK},
     "As shot": {"symbol": "t1", "size": 11, "brush": theme.QUIET, "pen": _BLACK},
-    "Edit": {"symbol": "o", "size": 19, "brush": None, "pen": pg.mkPen(theme.DOUBT, width=2)},
-    "Other methods": {"symbol": "d", "size": 10, "brush": QColor("#b890e8"), "pen": _BLACK},
+    "Edit": {"symbol": "o", "size": 19, "brush": None, "pen": pg.mkPen(theme.CHOSEN, width=2)},
+    "Others": {"symbol": "d", "size": 10, "brush": QColor("#b890e8"), "pen": _BLACK},
 }
 
 
@@ -42,24 +42,23 @@ class LightPlot(PlotFrame):
         dotted = pg.mkPen("#90a8d0", style=Qt.PenStyle.DotLine)
         self._daylight = pg.PlotCurveItem(pen=dotted, antialias=True)
         self._ticks = pg.ScatterPlotItem(size=3, pen=None, brush=theme.QUIET)
-        self._kelvins = [self._text(f"{kelvin} K", (0.5, -0.5)) for kelvin in _LABELLED_KELVINS]
+        self._kelvins = [self.new_text(f"{kelvin} K", (0.5, -0.5)) for kelvin in _LABELLED_KELVINS]
         self.clusters = pg.ScatterPlotItem(
             pen=pg.mkPen(0, 0, 0, 110), useCache=False, antialias=True
         )
         dashed = pg.mkPen(theme.TEXT, style=Qt.PenStyle.DashLine)
         self.region = pg.PlotCurveItem(pen=dashed, antialias=True)
         self.markers = {name: pg.ScatterPlotItem(**style) for name, style in _MARKERS.items()}
-        self.readout = self._text("", (0, 1), theme.TEXT)
+        self.readout = self.new_text("", (0, 1), theme.TEXT)
         self.readout.setParentItem(self.box)
         below = self._cloud, self._black_body, self._daylight, self._ticks, *self._kelvins
         for item in (*below, self.clusters, self.region, *self.markers.values()):
             self.addItem(item)
-        self._legend = self.addLegend(
-            offset=(-2, 2), labelTextColor=theme.QUIET, labelTextSize="7pt"
-        )
-        self._legend.layout.setVerticalSpacing(-5)
+        for label in self._kelvins:
+            label.setZValue(1)
+        self.box.sigTransformChanged.connect(self._thin_labels)
         for name in ("Estimate", "As shot", "Edit"):
-            self._legend.addItem(self.markers[name], name)
+            self.legend.addItem(self.markers[name], name)
         self._points: list[tuple[Light, str]] = []
         self._cluster_points: list[tuple[Light, str]] = []
         self._drawn: tuple[object, Estimate | None] = None, None
@@ -69,12 +68,14 @@ class LightPlot(PlotFrame):
         editing.changed.connect(self._move_edit)
         self._refresh()
 
-    def _text(
-        self, text: str, anchor: tuple[float, float], colour: QColor = theme.QUIET
-    ) -> pg.TextItem:
-        item = pg.TextItem(text, colour, anchor=anchor)
-        item.setFont(self.small_font)
-        return item
+    def _thin_labels(self) -> None:
+        """Show the kelvin labels that have room."""
+        taken: list[QRectF] = []
+        for label in self._kelvins:
+            size = label.boundingRect().size()
+            area = QRectF(self.to_widget(label.x(), label.y()), size)
+            label.setOpacity(0 if any(map(area.intersects, taken)) else 1)
+            taken += [area] * bool(label.opacity())
 
     def _estimated(self, entry: Entry | None) -> None:
         if entry is None or entry is self._workspace.current:
@@ -137,15 +138,15 @@ class LightPlot(PlotFrame):
             if name != workspace.method and (workspace.compare_methods or name == DEFAULT_METHOD)
         }
         self._mark("As shot", [before])
-        self._mark("Other methods", list(others.values()))
+        self._mark("Others", list(others.values()))
         self._mark("Estimate", [reading.estimate.light] if reading else [])
         named = {"As shot": before, **others} | (
             {"Estimate": reading.estimate.light} if reading else {}
         )
         self._points = [(light, name) for name, light in named.items()] + self._cluster_points
-        self._legend.removeItem("Other methods")
+        self.legend.removeItem("Others")
         if others:
-            self._legend.addItem(self.markers["Other methods"], "Other methods")
+            self.legend.addItem(self.markers["Others"], "Others")
         self.region.clear()
         if classified and classified.uncertainty:
             self.region.setData(*plot_shapes.ring(classified.light, classified.uncertainty).T)

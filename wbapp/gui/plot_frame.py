@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from wbapp.atomic import write_whole
@@ -23,18 +23,38 @@ class PlotFrame(pg.PlotWidget):
         self.small_font.setPointSizeF(self.small_font.pointSizeF() * 0.8)
         self.box = self.getPlotItem().getViewBox()
         self.getPlotItem().hideButtons()
-        for side, label in (("bottom", across), ("left", up)):
+        for side in ("bottom", "left"):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=self.small_font, maxTickLevel=1)
             axis.setPen(theme.RAISED)
             axis.setTextPen(theme.QUIET)
-            axis.setLabel(label)
-        self.setMinimumHeight(200)
+            axis.setZValue(-1)
+        # In the corners and below, where they cost the least room and hide nothing.
+        self._titles = self.new_text(across, (1, 1)), self.new_text(up, (0, 0))
+        for title in self._titles:
+            title.setParentItem(self.box)
+        self.box.sigResized.connect(
+            lambda: self._titles[0].setPos(self.box.width(), self.box.height())
+        )
+        self.legend = pg.LegendItem(
+            labelTextColor=theme.QUIET, labelTextSize="7pt", colCount=4, frame=False
+        )
+        self.legend.layout.setContentsMargins(4, 0, 0, 0)
+        self.legend.setFixedHeight(24)
+        self.getPlotItem().layout.addItem(self.legend, 4, 0, 1, 3)
+        self.setMinimumHeight(160)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._pressed_at: QPointF | None = None
         self._last = QPointF()
         self._dragging = False
+
+    def new_text(
+        self, text: str, anchor: tuple[float, float], colour: QColor = theme.QUIET
+    ) -> pg.TextItem:
+        item = pg.TextItem(text, colour, anchor=anchor)
+        item.setFont(self.small_font)
+        return item
 
     def to_data(self, position: QPointF) -> QPointF:
         return self.box.mapSceneToView(self.mapToScene(position.toPoint()))

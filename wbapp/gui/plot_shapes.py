@@ -6,13 +6,13 @@ import numpy as np
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import Light, rg_to_rgb, rgb_to_rg, unit
 from wbapp.colour.spaces import XYZ_TO_SRGB, Array, linear_to_srgb
-from wbapp.colour.temperature import daylight_to_xyz, temperature_to_xyz
+from wbapp.colour.temperature import daylight_to_xyz, mired_to_xyz
 
 _CLOUD_BINS = 160
 
 
 def black_body(kelvins: Array, camera: Camera) -> Array:
-    xyz = np.array([temperature_to_xyz(kelvin, 0) for kelvin in kelvins])
+    xyz = np.array([mired_to_xyz(1e6 / kelvin, 0) for kelvin in kelvins])
     return rgb_to_rg(xyz @ (camera.from_srgb @ XYZ_TO_SRGB).T)
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QRubberBand
 
+from wbapp.colour.temperature import light_to_mired
 from wbapp.gui import theme
 from wbapp.gui.editing import Editing
 from wbapp.gui.entry import Entry
@@ -24,8 +25,7 @@ _GROUPS = {
 
 
 def _place(reading: Reading, edit: Edit) -> tuple[float, float]:
-    kelvin, tint = reading.temperature(edit.applied(reading.before, reading.camera))
-    return 1e6 / kelvin, tint
+    return light_to_mired(edit.applied(reading.before, reading.camera), reading.camera)
 
 
 class ShootPlot(PlotFrame):
@@ -35,16 +35,12 @@ class ShootPlot(PlotFrame):
         self.setAccessibleName("The whole shoot's lights")
         self.setAccessibleDescription("Click a point, or drag a box, to select photos")
         self.getAxis("bottom").setTicks([[(1e6 / kelvin, str(kelvin)) for kelvin in _KELVINS]])
-        legend = self.addLegend(offset=(-2, 2), labelTextColor=theme.QUIET, labelTextSize="7pt")
-        legend.layout.setVerticalSpacing(-5)
-        self._groups = [
-            pg.ScatterPlotItem(pen=None, name=n, **style) for n, style in _GROUPS.items()
-        ]
-        self._rings = pg.ScatterPlotItem(
-            size=13, brush=None, pen=pg.mkPen(theme.ACCEPTED, width=1.5)
-        )
+        self._groups = [pg.ScatterPlotItem(pen=None, **style) for style in _GROUPS.values()]
+        self._rings = pg.ScatterPlotItem(size=13, brush=None, pen=pg.mkPen(theme.CHOSEN, width=1.5))
         for item in (*self._groups, self._rings):
             self.addItem(item)
+        for item, name in zip(self._groups, _GROUPS, strict=True):
+            self.legend.addItem(item, name)
         self.places: dict[Entry, tuple[float, float]] = {}
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._worker = Latest("shoot plot", workspace.said.emit)

@@ -31,8 +31,9 @@ class Scale:
     high: int
     suffix: str = ""
     step: int = 1
-    to_slider: Callable[[float], float] = lambda value: value
-    """Must be its own inverse."""
+    to_number: Callable[[float], float] = float
+    """From the slider's position, which is the row's value, to the number that is shown."""
+    from_number: Callable[[float], float] = float
 
 
 class SliderRow(QObject):
@@ -41,17 +42,18 @@ class SliderRow(QObject):
 
     def __init__(self, name: str, tip: str, scale: Scale, track: Sequence[str] = ()) -> None:
         super().__init__()
-        self._scale, self._drags = scale, 0
+        self._scale, self._drags, self.value = scale, 0, 0.0
         self.label, self.number = QLabel(name), QSpinBox()
         self.slider = _Slider(Qt.Orientation.Horizontal)
-        self.slider.setRange(*(round(scale.to_slider(end)) for end in (scale.low, scale.high)))
+        self.slider.setRange(scale.low, scale.high)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A drag leaves the arrows stepping.
-        self.number.setRange(scale.low, scale.high)
+        self.number.setRange(*(round(scale.to_number(end)) for end in (scale.low, scale.high)))
         self.number.setSuffix(scale.suffix)
         self.number.setSingleStep(scale.step)
         self.number.setKeyboardTracking(False)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.number.setFixedWidth(self.number.fontMetrics().horizontalAdvance(">50000 K") + 14)
         self.label.setBuddy(self.number)
         theme.describe_widget(self.slider, name, tip)
         theme.describe_widget(self.number, f"{name} value", tip)
@@ -63,14 +65,13 @@ class SliderRow(QObject):
         self.slider.valueChanged.connect(self._slid)
         self.number.valueChanged.connect(self._typed)
 
-    @property
-    def value(self) -> int:
-        return self.number.value()
-
     def show_value(self, value: float) -> None:
+        self.value = value
         with QSignalBlocker(self.slider), QSignalBlocker(self.number):
-            self.number.setValue(round(value))
-            self.slider.setValue(round(self._scale.to_slider(self.value)))
+            self.slider.setValue(round(value))
+            self.number.setValue(round(self._scale.to_number(value)))
+        beyond = value > self._scale.from_number(self.number.maximum()) + 1
+        self.number.setPrefix(">" if beyond else "")
 
     def add_to(self, grid: QGridLayout) -> None:
         row = grid.rowCount()
@@ -81,10 +82,9 @@ class SliderRow(QObject):
         self._drags += 1
 
     def _slid(self, position: int) -> None:
-        with QSignalBlocker(self.number):
-            self.number.setValue(round(self._scale.to_slider(position)))
+        self.show_value(position)
         self.edited.emit((self, self._drags, self.slider.isSliderDown()))
 
-    def _typed(self, value: int) -> None:
-        self.show_value(value)
+    def _typed(self, number: int) -> None:
+        self.show_value(self._scale.from_number(number))
         self.edited.emit(None)

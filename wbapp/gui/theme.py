@@ -14,6 +14,8 @@ from wbapp.colour.spaces import Array, linear_to_srgb
 SURROUND, PANEL, RAISED = QColor("#262626"), QColor("#333333"), QColor("#484848")
 TEXT, QUIET = QColor("#e6e6e6"), QColor("#a0a0a0")
 DOUBT, ACCEPTED, FAILED = QColor("#f0b040"), QColor("#70c080"), QColor("#e86a6a")
+CHOSEN = QColor("#40e0b0")
+"""No light is this colour, so it stands out among the clusters."""
 _SHADE = QColor(0, 0, 0, 160)
 
 

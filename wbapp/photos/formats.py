@@ -53,7 +53,8 @@ def decode(path: Path, head: bytes, least_side: int | None) -> Stored:
 
 
 def _pillow(path: Path, head: bytes = b"", least_side: int | None = None) -> Stored:
-    with Image.open(path, formats=_PILLOW_FORMATS) as image:
+    # Given a path, Pillow maps the file, and garbles a TIFF that is stored on its side.
+    with path.open("rb") as file, Image.open(file, formats=_PILLOW_FORMATS) as image:
         size = image.size
         check_size(*size)
         icc = image.info.get("icc_profile") or _png_gamma_profile(image)

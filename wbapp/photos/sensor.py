@@ -60,7 +60,7 @@ class Sensor:
         return np.maximum(linear @ mixing.T.astype(linear.dtype), 0)
 
     def cameras(self, linear: Array) -> tuple[Camera, Camera | None, Light | None]:
-        """Return the camera as the data shows it and as the file states it, and the as-shot light."""
+        """Return the camera as its data shows it and as stated, and the as-shot light."""
         as_shot = None if self.as_shot is None else as_light(self.to_three_channels(self.as_shot))
         if len(self.daylight) != 3:
             return Camera(np.ones(3), TYPICAL.balanced_to_srgb), None, as_shot

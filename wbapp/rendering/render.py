@@ -54,7 +54,7 @@ def _encoder(space: Space, gamma: float, bits: int) -> Step:
 
 
 def _finish(linear: Array, own: Space, space: Space, gamma: float, bits: int) -> list[Step]:
-    """Return the steps from table indices, whose linear values in `own` are given, to the output."""
+    """Return the steps to the output, given the linear value in `own` of each input level."""
     change = np.linalg.inv(space.to_srgb) @ own.to_srgb
     if np.allclose(change, np.eye(3), atol=2e-3):
         return [_table(space.encode(linear) ** (1 / gamma), bits)]
@@ -80,7 +80,7 @@ def _raw_steps(
 
 @lru_cache(4)
 def _raw_tone(exposure: float, clip_level: float) -> Array:
-    """Mid-tones depend on the exposure alone; only the highlights bend to reach white at the clip."""
+    """Mid-tones depend on the exposure alone. The highlights bend to reach white at the clip."""
     levels = LEVELS.astype(np.float32)
     toned = RAW_TONE.apply(levels * np.float32(clip_level * exposure)) / RAW_TONE.apply(exposure)
     return toned + (1 - toned[-1]) * np.square(np.square(levels))

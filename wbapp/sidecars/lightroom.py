@@ -1,6 +1,6 @@
 """Lightroom and Camera Raw."""
 
-from wbapp.colour.temperature import light_to_temperature
+from wbapp.colour.temperature import light_to_mired
 from wbapp.errors import UserError
 from wbapp.sidecars.balance import Balance, check_range
 from wbapp.sidecars.xmp import Xmp, namespace
@@ -23,7 +23,8 @@ def sidecar_name(balance: Balance) -> str:
 
 
 def merge(existing: bytes | None, balance: Balance) -> bytes:
-    kelvin, tint = light_to_temperature(balance.light, balance.camera)
+    mired, tint = light_to_mired(balance.light, balance.camera)
+    kelvin = 1e6 / max(mired, 1)
     check_range("Lightroom", "temperature", round(kelvin), 2000, 50_000)
     check_range("Lightroom", "tint", round(tint), -150, 150)
     xmp, extension = Xmp(existing), balance.photo.suffix[1:].upper()

@@ -1,0 +1,38 @@
+import os
+import warnings
+
+import pytest
+from hypothesis import settings
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("quick")
+warnings.filterwarnings("ignore", module="colour")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test reads or changes the settings and edits of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("config", "data"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
+        monkeypatch.setattr(
+            f"platformdirs.user_{kind}_path", lambda name, kind=kind, **_: home / kind / name
+        )
+    monkeypatch.delenv("RT_SETTINGS", raising=False)
+    return home
+
+
+@pytest.fixture
+def wbapp(capsys):
+    """Run a command in this process, which saves loading torch each time."""
+    from tests.files import Ran
+    from wbapp.cli.main import run
+
+    def command(*arguments):
+        capsys.readouterr()
+        code = run([str(each) for each in arguments])
+        return Ran(code, *capsys.readouterr())
+
+    return command

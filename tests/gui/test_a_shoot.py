@@ -1,0 +1,195 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import platformdirs
+import psutil
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+
+from tests.files import (
+    COMMAND,
+    TUNGSTEN,
+    chroma,
+    digests,
+    middle,
+    photo,
+    read_image,
+    scene,
+    write_dng,
+    write_image,
+)
+from tests.shoot.test_nothing_lost import decoders, gone, until
+from wbapp.colour.lights import angle
+from wbapp.gui.loader import CACHED_PHOTOS
+from wbapp.shoot.store import EditStore
+
+
+def cell(user, row):
+    strip = user.window.filmstrip
+    return strip.visualRect(strip.photos.index(row)).center()
+
+
+def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
+    user = start(folder)
+    strip, (first, second, jpeg, broken) = user.window.filmstrip, user.shoot.entries
+    user.wait(lambda: strip.thumbnail(jpeg))
+    user.press("A")
+    assert first.saved.accepted and "2.dng" in user.window.windowTitle()
+
+    user.settle()
+    user.press("W")
+    user.click(user.picture, user.spot(0.5))
+    user.click(strip.viewport(), cell(user, 0), Qt.KeyboardModifier.ControlModifier)
+    user.click(strip.viewport(), cell(user, 2), Qt.KeyboardModifier.ControlModifier)
+    user.press("Ctrl+M")
+    assert angle(first.saved.edit.light, TUNGSTEN) < 0.2
+    assert jpeg.saved.edit is None and "3.jpg" in user.window.banner.label.text()
+
+    user.click(strip.viewport(), cell(user, 3))
+    user.wait(lambda: "Cannot open 4 <b>.nef" in user.picture.message)
+    assert "cut short" in broken.error
+    user.press("Left")
+    user.settle()
+    assert user.shoot.current is jpeg and not user.picture.message
+    user.type_into(user.window.controls.strength.number, 60)
+    assert (jpeg.edit(user.editing.taste).strength, second.edit(user.editing.taste).strength) == (
+        0.6,
+        1,
+    )
+
+    # Without closing, as after a crash.
+    user.wait(lambda: len(EditStore().load([first.path, second.path])) == 2)
+    wbapp("correct", second.path, "--edits", "--out", tmp_path / "out")
+    assert chroma(middle(read_image(tmp_path / "out/2.jpg"))) < 1
+    user.press("Y")
+    user.window.close()
+
+    again = start(folder)
+    assert [entry.saved.edit for entry in again.shoot.entries[:2]] == [
+        first.saved.edit,
+        second.saved.edit,
+    ]
+    assert again.shoot.entries[0].saved.accepted
+    assert (again.editing.taste.strength, again.picture.comparison) == (0.6, "side")
+
+
+def test_doubtful_photos_are_marked_found_and_sorted_first(start, folder):
+    (exif := Image.Exif())[0x8769] = {0xA403: 1}
+    blue = (photo("motorcycle") * (0.6, 0.85, 1)).astype("uint8")
+    write_image(folder / "9.jpg", blue, exif=exif)
+    (folder / "2.dng").unlink()
+    user = start(folder)
+    doubtful = user.shoot.entries[-1]
+    assert [entry for entry in user.shoot.entries if entry.needs_a_look] == [doubtful]
+    user.press("N")
+    user.settle()
+    assert user.window.answers.verdict.text().startswith("Worth a look")
+    user.press("Ctrl+D")
+    assert user.window.filmstrip.photos.entries[0] is doubtful
+    assert user.window.filmstrip.currentIndex().row() == 0
+    user.press("A")
+    assert not doubtful.needs_a_look
+
+
+def test_selecting_lights_selects_photos_and_a_series_shares_one(start, folder):
+    write_dng(folder / "2.dng", scene()[20:, 40:], TUNGSTEN, taken="2020:01:01 10:00:05")
+    user = start(folder)
+    plot, (first, second, jpeg, _) = user.window.shoot_plot, user.shoot.entries
+    tabs = user.window.plots.tabBar()
+    user.click(tabs, tabs.tabRect(1).center())
+    user.wait(lambda: len(plot.places) == 3)
+    user.click(plot.viewport(), plot.to_widget(*plot.places[jpeg]).toPoint())
+    assert user.shoot.current is jpeg
+    around = plot.to_widget(*plot.places[first]).toPoint()
+    user.drag(plot.viewport(), around - QPoint(40, 40), around + QPoint(40, 40))
+    assert user.shoot.selection == {first, second}
+    assert len(user.window.filmstrip.selectedIndexes()) == 2
+
+    assert first.reading.estimate.light != second.reading.estimate.light
+    user.window.menus.actions["match"].trigger()
+    user.wait(lambda: first.reading.estimate.light == second.reading.estimate.light)
+
+
+def test_exports_sidecars_and_a_report_leave_the_originals_alone(start, folder, tmp_path):
+    before, user = digests(folder), start(folder)
+    banner = user.window.banner
+    for expected in ("3 exported", "3 up to date"):
+        user.press("Ctrl+E")
+        dialog = user.dialog()
+        if "exported" in expected:
+            dialog.folder.setText(str(tmp_path / "out"))
+            dialog.format.setCurrentIndex(1)
+        user.click(dialog.go)
+        user.wait(lambda expected=expected: expected in banner.label.text())
+        user.focus()
+    assert set(digests(tmp_path / "out")) == {"1.tif", "2.tif", "3.tif"}
+    assert banner.details.toPlainText().startswith("4 <b>.nef: ")
+
+    user.press("Ctrl+Shift+E")
+    user.dialog().editor.setCurrentIndex(1)
+    user.click(user.dialog().go)
+    user.wait(lambda: "3 written for RawTherapee" in banner.label.text())
+    user.window.menus.actions["report"].trigger()
+    user.give_path(tmp_path / "lights.csv")
+    user.wait(lambda: "3 listed" in banner.label.text())
+    assert len((tmp_path / "lights.csv").read_bytes().splitlines()) == 5
+    assert set(digests(folder)) - set(before) == {"1.dng.pp3", "2.dng.pp3", "3.jpg.pp3"}
+    assert digests(folder).items() >= before.items()
+
+
+def test_stepping_prefetches_within_bounds_and_an_export_can_be_cancelled(start, tmp_path):
+    first = write_image(tmp_path / "0.jpg", photo(size=(1500, 1000)))
+    for index in range(1, 20):
+        shutil.copy(first, tmp_path / f"{index}.jpg")
+    user = start(tmp_path)
+    for entry in user.shoot.entries[1:8]:
+        user.wait(lambda entry=entry: user.shoot.loader.cached(entry.path))
+        user.press("Right")
+        assert user.shoot.current is entry and user.shoot.loaded
+    assert (
+        sum(bool(user.shoot.loader.cached(each.path)) for each in user.shoot.entries)
+        <= CACHED_PHOTOS
+    )
+
+    user.press("Ctrl+E")
+    user.dialog().format.setCurrentIndex(1)
+    user.click(user.dialog().go)
+    user.wait(lambda: list(tmp_path.glob("corrected/*.tif")))
+    user.click(user.window.deliveries.cancel_button)
+    user.wait(lambda: user.window.banner.label.text().startswith("Cancelled"))
+    assert 0 < len([read_image(path).shape for path in tmp_path.glob("corrected/*")]) < 20
+
+
+def test_damaged_settings_and_edits_are_reported_and_left_alone(start, raw):
+    settings = platformdirs.user_config_path("wbapp") / "settings.json"
+    for path in (settings, EditStore().path):
+        path.parent.mkdir(parents=True)
+        path.write_bytes(b"junk" * 999)
+    assert "settings are damaged" in start().window.banner.label.text()
+    user = start(raw)
+    assert "edits are damaged" in user.window.banner.label.text()
+    user.press("A")
+    user.window.close()
+    assert settings.read_bytes() == EditStore().path.read_bytes() == b"junk" * 999
+
+
+def test_settings_of_format_1_open(start):
+    (folder := platformdirs.user_config_path("wbapp")).mkdir(parents=True)
+    (folder / "settings.json").write_text(
+        json.dumps({"format": 1, "strength": 0.5, "method": "pca"})
+    )
+    user = start()
+    assert (user.editing.taste.strength, user.shoot.method) == (0.5, "pca")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses signals")
+def test_quitting_during_work_is_clean(folder):
+    process = psutil.Popen([*COMMAND, folder], stderr=subprocess.PIPE)
+    workers = until(lambda: decoders(process))
+    process.terminate()
+    assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 0
+    assert until(lambda: all(map(gone, workers)))

@@ -1,0 +1,210 @@
+import base64
+import codecs
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+from tests.files import CAMERA, DAYLIGHT, TUNGSTEN, digests, write_dng, write_image
+from wbapp.colour.lights import angle
+from wbapp.errors import UserError
+from wbapp.photos.read import open_source
+from wbapp.sidecars import darktable, lightroom, rawtherapee
+from wbapp.sidecars.balance import Balance
+from wbapp.sidecars.keyfile import KeyFile
+from wbapp.sidecars.write import EDITORS, write_sidecar
+
+BALANCE = Balance(Path("a.NEF"), TUNGSTEN, CAMERA, rendered=False)
+NAMES = {
+    "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+}
+
+
+def xmp(attributes="", body=""):
+    declared = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMES.items())
+    return (
+        f'<?xpacket begin="\ufeff" id="x"?><x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF {declared}>'
+        f'<rdf:Description rdf:about="" {attributes}>{body}</rdf:Description>'
+        '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
+    ).encode()
+
+
+def find(content, path):
+    return etree.fromstring(content).xpath(path, namespaces=NAMES)
+
+
+def step(number, operation, params="00"):
+    fields = {
+        "num": number,
+        "operation": operation,
+        "enabled": 1,
+        "params": params,
+        "multi_priority": 0,
+    }
+    return "<rdf:li " + " ".join(f'darktable:{k}="{v}"' for k, v in fields.items()) + "/>"
+
+
+def history(end, *steps, more=""):
+    attributes = f'darktable:xmp_version="5" darktable:auto_presets_applied="1" darktable:history_end="{end}"'
+    return xmp(
+        attributes,
+        f"<darktable:history><rdf:Seq>{''.join(steps)}</rdf:Seq></darktable:history>{more}",
+    )
+
+
+def test_lightrooms_other_settings_and_snapshots_are_kept():
+    nested = '<crs:Look><rdf:Description crs:Temperature="9000"/></crs:Look><crs:Tint>+5</crs:Tint>'
+    merged = lightroom.merge(
+        xmp('crs:Exposure2012="+0.50" crs:Temperature="5000"', nested), BALANCE
+    )
+    assert find(merged, "//@crs:Temperature") == ["2850", "9000"]
+    assert find(merged, "//crs:Tint/text() | //@crs:Tint") == ["0"]
+    assert find(merged, "//@crs:Exposure2012 | //@crs:WhiteBalance") == ["+0.50", "Custom"]
+    assert b"xpacket end" in merged
+
+
+@given(
+    st.text(
+        st.characters(codec="utf-8", exclude_categories=["Cc", "Cn"], include_characters="\n\t")
+    )
+)
+def test_a_users_text_in_a_sidecar_stays_that_text(text):
+    tree = etree.fromstring(xmp())
+    tree[0][0].set("title", text)
+    for editor in (lightroom, darktable):
+        assert find(editor.merge(etree.tostring(tree), BALANCE), "//@title") == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_xmp_as_text_editors_save_it(encoding):
+    saved = xmp('crs:Title="Été"').decode().encode(encoding)
+    assert lightroom.merge(saved, BALANCE) == lightroom.merge(xmp('crs:Title="Été"'), BALANCE)
+
+
+def test_darktable_gets_a_new_step_and_keeps_undone_ones_and_their_masks():
+    masks = '<darktable:masks_history><rdf:Seq><rdf:li darktable:mask_num="1"/><rdf:li darktable:mask_num="2"/>'
+    steps = step(0, "temperature"), step(1, "exposure"), step(2, "retouch")
+    merged = darktable.merge(
+        history(2, *steps, more=masks + "</rdf:Seq></darktable:masks_history>"), BALANCE
+    )
+    assert find(merged, "//@darktable:operation") == [
+        "temperature",
+        "exposure",
+        "temperature",
+        "retouch",
+    ]
+    assert find(merged, "//@darktable:num") == ["0", "1", "2", "3"]
+    assert find(merged, "//@darktable:history_end | //@darktable:mask_num") == ["3", "1", "3"]
+    gains = struct.unpack("<4f", bytes.fromhex(find(merged, "//@darktable:params")[2]))
+    assert gains[:3] == pytest.approx([1 / value for value in TUNGSTEN])
+
+
+def test_darktables_channel_mixer_is_kept_without_its_adaptation():
+    params = bytes(range(160))
+    packed = "gz02" + base64.b64encode(zlib.compress(params)).decode()
+    merged = darktable.merge(history(1, step(0, "channelmixerrgb", packed)), BALANCE)
+    former, _, new = find(merged, "//@darktable:params")
+    assert (former, bytes.fromhex(new)) == (packed, params[:132] + b"\4\0\0\0" + params[136:])
+
+
+words = st.text("abcXYZ 19;é", min_size=1).map(str.strip).filter(bool)
+
+
+@given(
+    st.dictionaries(words, st.dictionaries(words, words, max_size=3), max_size=4),
+    st.booleans(),
+    st.booleans(),
+)
+def test_every_line_of_a_pp3_is_kept(sections, windows, marked):
+    lines = ["# mine"]
+    for name, values in {**sections, "White Balance": {"TemperatureBias": "0.1"}}.items():
+        lines += [f"[{name}]", *(f"{key}={value}" for key, value in values.items()), ""]
+    content = codecs.BOM_UTF8 * marked + ("\r\n" if windows else "\n").join(lines).encode()
+    merged = rawtherapee.merge(content, BALANCE)
+    assert merged.decode().splitlines()[: len(lines) - 1] == lines[:-1]
+    assert KeyFile(merged).get("White Balance", "Setting") == "Custom"
+
+
+def test_a_new_pp3_starts_from_the_users_default_profile(tmp_path, monkeypatch):
+    monkeypatch.setenv("RT_SETTINGS", str(tmp_path))
+    (tmp_path / "options").write_text("[Profiles]\nRawDefault=${U}/My look\n")
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles/My look.pp3").write_text("[Exposure]\nContrast=33\n")
+    assert KeyFile(rawtherapee.merge(None, BALANCE)).get("Exposure", "Contrast") == "33"
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+@given(data=st.data())
+def test_a_mangled_sidecar_is_merged_or_refused_and_nothing_else(editor, data):
+    merge = EDITORS[editor].merge
+    content = bytearray(merge(None, Balance(Path("a.NEF"), DAYLIGHT, CAMERA, False)))
+    start = data.draw(st.integers(0, len(content)))
+    content[start : start + data.draw(st.integers(0, 30))] = data.draw(st.binary(max_size=4))
+    try:
+        merged = merge(bytes(content), BALANCE)
+    except UserError:
+        return
+    assert merge(merged, BALANCE) == merged
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+def test_the_former_sidecar_is_recoverable_and_a_repeat_changes_nothing(tmp_path, editor):
+    first, second = (
+        Balance(tmp_path / "a.NEF", light, CAMERA, False) for light in (DAYLIGHT, TUNGSTEN)
+    )
+    path, _ = write_sidecar(editor, first)
+    former = path.read_bytes()
+    assert write_sidecar(editor, second) == (path, True)
+    assert write_sidecar(editor, second) == (path, False)
+    assert {each.name: each.read_bytes() for each in tmp_path.glob("*.bak*")} == {
+        f"{path.name}.bak": former
+    }
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+@pytest.mark.parametrize(
+    "content", [b"<x:xmpmeta", b"\0" * 99, b"<!DOCTYPE a [<!ENTITY e 'x'>]><a/>"]
+)
+def test_a_sidecar_that_cannot_be_parsed_is_left_alone(tmp_path, editor, content):
+    balance = Balance(tmp_path / "a.NEF", TUNGSTEN, CAMERA, False)
+    (tmp_path / EDITORS[editor].sidecar_name(balance)).write_bytes(content)
+    before = digests(tmp_path)
+    with pytest.raises(UserError, match="left alone"):
+        write_sidecar(editor, balance)
+    assert digests(tmp_path) == before
+
+
+def test_two_raws_of_one_name_do_not_share_lightrooms_sidecar():
+    with pytest.raises(UserError, match="belongs to the NEF"):
+        lightroom.merge(
+            lightroom.merge(None, BALANCE), Balance(Path("a.cr2"), DAYLIGHT, CAMERA, False)
+        )
+
+
+def test_a_light_beyond_an_editors_range_is_refused():
+    for editor in (lightroom, rawtherapee):
+        with pytest.raises(UserError, match="beyond"):
+            editor.merge(None, Balance(Path("a.nef"), (0.03, 1, 3), CAMERA, False))
+
+
+def test_lightroom_is_offered_what_works_for_jpeg_and_dng(wbapp, tmp_path):
+    source, folder = write_dng(tmp_path / "in/a.dng"), tmp_path / "in"
+    write_image(folder / "b.jpg")
+    before, command = (
+        digests(folder),
+        ("sidecar", folder, "--for", "lightroom", "--light", "0.9,1,0.4"),
+    )
+    ran = wbapp(*command)
+    assert ran.code == 1 and "--dng-copies" in ran.err and "corrected TIFF" in ran.err
+    wbapp(*command, "--dng-copies", tmp_path / "copies")
+    copy = open_source(tmp_path / "copies/a.dng")
+    assert angle(copy.sample.as_shot, (0.9, 1, 0.4)) < 0.01
+    assert (copy.sample.linear == open_source(source).sample.linear).all()
+    assert "exists" in wbapp(*command, "--dng-copies", folder).err
+    assert digests(folder) == before

@@ -1,0 +1,185 @@
+import csv
+
+import imagecodecs
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.files import CAMERA, DAYLIGHT, TUNGSTEN, photo, scene, sensed, write_dng, write_image
+from wbapp.colour.lights import angle, unit
+from wbapp.errors import UserError
+from wbapp.evaluation.lights import statistics
+from wbapp.networks.backbones import BackboneClassifier
+from wbapp.photos.photo import to_16_bits
+from wbapp.training import classifier, loop
+from wbapp.training.batches import LinearBatches
+from wbapp.training.clusters import angular_k_means
+from wbapp.training.labelled import load_set
+from wbapp.training.recipes import RECIPES, Recipe
+
+TINY = [f"--set={each}" for each in ("steps=3", "batch=4", "clusters=6", "views=2")]
+
+
+def write_set(folder, count=12, prefix="i"):
+    folder.mkdir(parents=True)
+    rows = ["file,camera,r,g,b,fold"]
+    for index in range(count):
+        light = (DAYLIGHT, TUNGSTEN)[index // 2 % 2]
+        linear = sensed(np.roll(scene(size=(72, 48)), 5 * index, 1), light)
+        imagecodecs.imwrite(folder / f"{prefix}{index}.png", to_16_bits(linear))
+        rows.append(f"{prefix}{index}.png,Box,{light[0]},1,{light[2]},{index % 3}")
+    (folder / "labels.csv").write_text("\n".join(rows))
+    daylight = ",".join(map(str, CAMERA.daylight))
+    (folder / "cameras.csv").write_text(
+        f"camera,daylight_r,daylight_g,daylight_b\nBox,{daylight}\n"
+    )
+    return folder
+
+
+@pytest.fixture
+def labelled(tmp_path):
+    return write_set(tmp_path / "set")
+
+
+def test_the_statistics_are_the_usual_five():
+    assert statistics([1, 2, 3, 4, 5, 6, 7, 20]) == pytest.approx([6, 4.5, 4.5, 1.5, 13.5])
+
+
+@given(st.integers(0, 1000))
+def test_k_means_goes_by_angle_and_not_by_brightness(seed):
+    random = np.random.default_rng(seed)
+    truths = np.array([DAYLIGHT, TUNGSTEN, (0.3, 1, 1.3)])
+    lights = (
+        truths.repeat(20, 0) * random.normal(1, 0.002, (60, 3)) * random.uniform(0.1, 9, (60, 1))
+    )
+    assert angle(angular_k_means(lights, 3, seed)[:, None], truths).min(0).max() < 0.1
+
+
+def test_augmentation_keeps_grey_on_the_label(labelled):
+    images = load_set(labelled)
+    for image in images:
+        image.sample.linear[:] = np.multiply(image.light, 0.5)
+    recipe = Recipe(noise=0, rare_lights=0.3)
+    batch = LinearBatches(images, recipe, classifier.config_for(recipe, images)).draw(0)
+    assert angle(batch.images.sum((2, 3)), batch.lights).max() < 0.01
+    assert len(unit(batch.lights).round(3)) == len(np.unique(unit(batch.lights).round(3), axis=0))
+
+
+def test_training_learns_and_its_weights_are_used_and_scored(wbapp, labelled, tmp_path):
+    weights, other = tmp_path / "own.safetensors", write_set(tmp_path / "other", 8, "o")
+    assert (
+        wbapp(
+            "train", labelled, "--out", weights, *TINY, "--set=steps=40", "--recipe=same-camera"
+        ).code
+        == 0
+    )
+    assert "exists" in wbapp("train", labelled, "--out", weights).err
+    assert "trained on all" in wbapp("evaluate", labelled, "--weights", weights).err
+
+    outputs = "--csv", tmp_path / "t.csv", "--plot", tmp_path / "p.png"
+    wbapp(
+        "evaluate", other, "--weights", weights, "--method=classifier", "--method=as-shot", *outputs
+    )
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
+        means = {
+            row["method"]: float(row["mean"])
+            for row in csv.DictReader(file)
+            if row["group"] == "all"
+        }
+    assert means["classifier"] < means["as-shot"] / 2
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+    (found,) = wbapp(
+        "estimate", write_dng(tmp_path / "a.dng"), "--weights", weights, "--json"
+    ).objects
+    assert len(found["clusters"]) == 6
+
+
+def test_folds_score_each_image_once_and_held_out_sets_all_of_them(wbapp, labelled, tmp_path):
+    for how in (["--folds"], ["--train-on", write_set(tmp_path / "other", 8, "o")]):
+        lines = wbapp(
+            "evaluate", labelled, *how, *TINY, "--runs", tmp_path / "runs"
+        ).out.splitlines()
+        assert [line.split()[2] for line in lines if " all " in line] == ["12"]
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled, tmp_path, monkeypatch):
+    images, recipe = load_set(labelled), Recipe(steps=6, batch=4, clusters=6)
+    unbroken = classifier.train_classifier(images, recipe, loop.Run())
+    run, real_loss, calls = loop.Run(checkpoint=tmp_path / "progress"), classifier.cluster_loss, []
+
+    def interrupted_once(*arguments):
+        calls.append(1)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return real_loss(*arguments)
+
+    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
+    monkeypatch.setattr(classifier, "cluster_loss", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        classifier.train_classifier(images, recipe, run)
+    resumed = classifier.train_classifier(images, recipe, run)
+    assert len(calls) == 7
+    torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict())
+    with pytest.raises(UserError, match="other data"):
+        classifier.train_classifier(images[1:], recipe, run)
+
+
+def test_the_papers_network_and_rates():
+    with torch.device("meta"):
+        network = BackboneClassifier("alexnet", torch.ones(25, 3), pretrained=False)
+        assert network(torch.ones(1, 3, 227, 227)).shape == (1, 25)
+    (optimiser,) = classifier._optimisers(network, RECIPES["paper"])
+    fast, slow = optimiser.param_groups
+    assert [len(p) for p in fast["params"][::2]] == [96, 4096, 25]
+    assert [len(p) for p in slow["params"][::2]] == [256, 384, 384, 256, 4096]
+    assert (fast["lr"], fast["momentum"]) == (10 * slow["lr"], 0.9)
+
+
+@pytest.mark.parametrize(
+    "study", ["k", "averaging", "relighting", "filters", "patches", "tsne", "failures"]
+)
+def test_each_study_draws_its_figure(wbapp, labelled, tmp_path, study):
+    ran = wbapp(
+        "study", study, labelled, "--recipe=same-camera", *TINY, "--set=steps=1", "--runs", tmp_path
+    )
+    assert ran.code == 0
+    assert imagecodecs.imread(tmp_path / f"{study}.png").std() > 5
+
+
+def test_the_series_and_robustness_studies_report(wbapp, labelled, tmp_path):
+    assert "12 images lie in runs" in wbapp("study", "series", labelled).out
+    assert "two stops darker" in wbapp("study", "robustness", write_dng(tmp_path / "a.dng")).out
+
+
+def test_ones_own_grey_card_raws_are_a_set(tmp_path):
+    write_dng(tmp_path / "a.dng")
+    (tmp_path / "labels.csv").write_text(
+        "file,r,g,b,mask_left,mask_top,mask_right,mask_bottom\na.dng,1,2,1.5,0.5,0.5,1,1\n"
+    )
+    (image,) = load_set(tmp_path)
+    assert image.light == (0.5, 1, 0.75)
+    assert not image.sample.linear[128:, 128:].any() and image.sample.linear[:128].any()
+
+
+def test_the_rendered_recipe_trains_and_is_scored_on_pairs(wbapp, labelled, tmp_path):
+    for index in range(12):
+        write_image(tmp_path / f"photos/{index}.jpg", photo(size=(64, 48)))
+    weights = tmp_path / "w.safetensors"
+    wbapp(
+        "train",
+        labelled,
+        "--recipe=rendered",
+        "--photos",
+        tmp_path / "photos",
+        "--out",
+        weights,
+        *TINY,
+    )
+    (tmp_path / "photos/pairs.csv").write_text("input,truth\n0.jpg,1.jpg\n")
+    lines = wbapp(
+        "evaluate", tmp_path / "photos", "--model=rendered", "--weights", weights
+    ).out.splitlines()
+    assert lines[1].split()[-4:] == ["untouched", "0.00", "0.00", "0.00"]
+    assert "classifier" in lines[2]
