@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit
 
 from tests.files import TUNGSTEN, chart, photo, write_dng, write_image
 from wbapp.gui import theme
@@ -38,7 +38,9 @@ class User:
         self.wait(self.window.isActiveWindow)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(
+            lambda: bool(condition()), timeout=int(__import__("os").environ.get("W", 60_000))
+        )
 
     def settle(self):
         """Wait until the picture shows the present edit."""
@@ -86,6 +88,8 @@ class User:
 
     def give_path(self, path):
         dialog = self.dialog()
+        for view in dialog.findChildren(QAbstractItemView):
+            view.clearSelection()
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         self.focus()

@@ -76,7 +76,7 @@ def test_the_empty_window_says_how_to_begin_and_opens_by_menu_and_by_drop(start,
         Qt.MouseButton.LeftButton,
         NO_KEY,
     )
-    for event in (QDragEnterEvent(QPoint(9, 9), *details), QDropEvent(QPointF(9, 9), *details)):
+    for event in (QDragEnterEvent(QPointF(9, 9), *details), QDropEvent(QPointF(9, 9), *details)):
         QApplication.sendEvent(user.window, event)
         assert event.dropAction() == Qt.DropAction.CopyAction
     user.wait(lambda: "été.jpg" in user.window.windowTitle())
@@ -97,7 +97,7 @@ def test_a_raw_is_corrected_picked_undone_and_exported(start, raw, tmp_path):
     assert chroma(user.patch(0.6)) < 0.6
     QTest.mouseMove(user.picture, user.spot(0.62))
     assert [int(word) for word in user.window.readout.text().split()[1::2]] == pytest.approx(
-        user.patch(0.6)[0, 0], abs=1
+        user.patch(0.6)[0, 0].tolist(), abs=1
     )
     user.press("Ctrl+Z")
     assert all_agree(user) == estimate
@@ -280,7 +280,7 @@ def test_a_monitor_profile_changes_the_screen_and_bad_weights_are_reported(start
     user = start(write_image(tmp_path / "a.png", np.full_like(photo(), (200, 40, 40))))
     user.window.menus.actions["profile"].trigger()
     user.give_path(RESOURCES / "profiles/display-p3.icc")
-    user.wait(lambda: user.patch(0.3)[0, 0] == pytest.approx([184, 55, 48], abs=2))
+    user.wait(lambda: user.patch(0.3)[0, 0].tolist() == pytest.approx([184, 55, 48], abs=2))
 
     (tmp_path / "w.safetensors").write_bytes(b"junk")
     user.window.menus.actions["weights"].trigger()

@@ -42,7 +42,7 @@ def test_the_light_becomes_mid_grey(light, name):
     space = named_space(name)
     colour = np.linalg.solve(space.to_srgb, cast_to_colour(light_to_cast(light)))
     source = Photo(np.full((2, 2, 3), to_16_bits(space.encode(colour))), space)
-    assert render(source, Edit(light), SRGB)[0, 0] == pytest.approx([118] * 3, abs=1.5)
+    assert render(source, Edit(light), SRGB)[0, 0].tolist() == pytest.approx([118] * 3, abs=1.5)
 
 
 @given(casts, st.integers(248, 255))

@@ -138,9 +138,9 @@ def test_bad_files_are_named_and_stop_nothing(wbapp, shoot, tmp_path):
     assert ran.code == 1
     assert len(digests(tmp_path / "out")) == 3
     assert [line.rsplit(os.sep)[-1] for line in ran.err.splitlines()] == [
+        "gone.jpg: no such file or directory",
         "empty.nef: the file is empty",
         "half.jpg: the file is cut short or damaged",
-        "gone.jpg: no such file or directory",
         "3 corrected, 3 failed.",
     ]
 

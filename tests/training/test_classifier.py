@@ -61,7 +61,7 @@ def test_augmentation_keeps_grey_on_the_label(labelled):
     images = load_set(labelled)
     for image in images:
         image.sample.linear[:] = np.multiply(image.light, 0.5)
-    recipe = Recipe(noise=0, rare_lights=0.3)
+    recipe = Recipe(noise=0, rare_lights=0.3, patchwork=0)
     batch = LinearBatches(images, recipe, classifier.config_for(recipe, images)).draw(0)
     assert angle(batch.images.sum((2, 3)), batch.lights).max() < 0.01
     assert len(unit(batch.lights).round(3)) == len(np.unique(unit(batch.lights).round(3), axis=0))

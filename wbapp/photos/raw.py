@@ -49,7 +49,7 @@ class RawSource:
             if sensor.balanced_to_srgb is None and len(sensor.daylight) == 4:
                 raise UserError("its four-colour sensor has no known colour matrix")
         self._saturation = saturation_level(photosites, sensor.white)
-        self._gains = _demosaicing_gains(averaged / self._saturation)
+        self._gains = _demosaicing_gains(photosites / self._saturation)
 
         linear = upright(self._three_channels(averaged), self._orientation)
         camera, stated, as_shot = sensor.cameras(linear)
@@ -158,5 +158,8 @@ def _demosaicing_gains(linear: Array) -> Array:
         (np.maximum.reduce(planes) > 0.9).astype(np.uint8), None, iterations=2
     )
     usable = 1 - near_clipping
-    strengths = np.array([cv2.norm(cv2.Laplacian(each, -1), mask=usable) for each in planes]) + 1e-6
+    strengths = (
+        np.array([cv2.norm(cv2.Laplacian(each, -1, ksize=3), mask=usable) for each in planes])
+        + 1e-6
+    )
     return np.minimum(strengths.max() / strengths, 5)

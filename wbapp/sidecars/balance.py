@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from wbapp.colour.camera import Camera
+from wbapp.colour.casts import cast_to_colour, light_to_cast
 from wbapp.colour.lights import Light
+from wbapp.colour.spaces import Array, linear_to_srgb
 from wbapp.errors import UserError
 
 
@@ -16,6 +20,12 @@ class Balance:
     camera: Camera
     rendered: bool
     has_three_colours: bool = True
+
+    @property
+    def stored_light(self) -> Array:
+        """Editors apply their gains before the input profile, so to a JPEG's encoded values."""
+        light = np.array(self.light)
+        return linear_to_srgb(cast_to_colour(light_to_cast(light))) if self.rendered else light
 
 
 def check_range(editor: str, name: str, value: float, low: float, high: float) -> None:

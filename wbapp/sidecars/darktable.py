@@ -8,8 +8,6 @@ import zlib
 import numpy as np
 from lxml import etree
 
-from wbapp.colour.casts import cast_to_colour, light_to_cast
-from wbapp.colour.spaces import linear_to_srgb
 from wbapp.errors import UserError
 from wbapp.sidecars.balance import Balance
 from wbapp.sidecars.xmp import RDF, Element, Xmp, get, namespace, put
@@ -40,9 +38,7 @@ def merge(existing: bytes | None, balance: Balance) -> bytes:
 
 
 def _gains(balance: Balance) -> bytes:
-    light = np.array(balance.light)
-    if balance.rendered:  # The module comes before the input profile, so it meets encoded values.
-        light = linear_to_srgb(cast_to_colour(light_to_cast(light)))
+    light = balance.stored_light
     return struct.pack("<4f", *(light[1] / light), 1)
 
 

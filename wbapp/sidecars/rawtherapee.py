@@ -35,7 +35,7 @@ def sidecar_name(balance: Balance) -> str:
 
 
 def temperature_and_green(balance: Balance) -> tuple[int, float]:
-    light = balance.camera.to_srgb @ balance.light
+    light = balance.camera.to_srgb @ balance.stored_light
     kelvins = np.unique(np.geomspace(1500, 60_000, 8000).round())
     x, y = (np.interp(-1 / kelvins, -1 / WHITES[:, 0], WHITES[:, i]) for i in (1, 2))
     red, green, blue = XYZ_TO_SRGB @ np.array([x, y, 1 - x - y])

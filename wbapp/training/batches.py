@@ -12,6 +12,7 @@ from wbapp.networks.classifier import ClassifierConfig
 from wbapp.networks.views import look_through, random_frames
 from wbapp.photos.sample import blank_clipped, shrink_to_square
 from wbapp.training.labelled import Labelled
+from wbapp.training.patchwork import patchwork
 from wbapp.training.recipes import Recipe
 
 
@@ -94,11 +95,16 @@ class LinearBatches:
         picked = self._pick(count)
         images, lights, to_srgb = self.images[picked], self.lights[picked], self.to_srgb[picked]
         if self.photos is not None:
-            share = recipe.photo_share * max(0.0, 1 - progress / 0.8)
+            share = float(
+                np.interp(progress, (0, 0.8), (recipe.photo_share, recipe.last_photo_share))
+            )
             replaced = chance(share, count)[:, 0]
             if replaced.any():
                 stand_ins = self._unrendered_photos(to_srgb[replaced])
                 images[replaced] = stand_ins * lights[replaced][..., None, None]
+        for index in chance(recipe.patchwork, count).nonzero()[:, 0]:
+            to_camera = lights[index, :, None] * to_srgb[index].inverse()
+            images[index] = mix_channels(to_camera[None], patchwork(images.shape[2])[None])[0]
         images = augmented_crops(
             images, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn
         )

@@ -14,6 +14,7 @@ from wbapp.networks.classifier import ClassifierConfig
 from wbapp.photos.sample import shrink_to_square
 from wbapp.training.batches import Batch, augmented_crops, chance, mix_channels, uniform
 from wbapp.training.labelled import Labelled
+from wbapp.training.patchwork import patchwork
 from wbapp.training.recipes import Recipe
 
 # Tungsten, fluorescent, daylight, cloudy and shade: the settings that get left on by mistake.
@@ -147,6 +148,8 @@ class CastBatches:
         from_photos = min(max(round(recipe.batch * recipe.photo_share), 1), recipe.batch - 1)
         picked = torch.randint(len(self.balanced), (recipe.batch - from_photos,))
         photos = self.photos[torch.randint(len(self.photos), (from_photos,))] / 255
+        for index in chance(recipe.patchwork, from_photos).nonzero()[:, 0]:
+            photos[index] = to_encoded(patchwork(photos.shape[2]))
         photos, balanced = (
             augmented_crops(each, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn)
             for each in (photos, self.balanced[picked])

@@ -35,8 +35,12 @@ class Recipe:
     """Share of images moved to another image's light."""
     rare_lights: float = 0.04
     """Share moved to lights beyond the data: candle, stage, underwater."""
+    patchwork: float = 0.04
+    """Share replaced by made-up scenes of flat colours."""
     photo_share: float = 0.5
-    """Share of the first batches that are ordinary photos, if any are given. It falls to zero."""
+    """Share of the first batches that are ordinary photos, if any are given."""
+    last_photo_share: float = 0.0
+    """What that share falls to."""
 
     rendered: bool = False
     """Train for JPEGs, on casts rendered as a camera would."""
@@ -70,6 +74,7 @@ _PAPER = Recipe(
     invented_cameras=0.0,
     relit=0.0,
     rare_lights=0.0,
+    patchwork=0.0,
     photo_share=0.0,
     divide_by_daylight=False,
     view_side=227,
@@ -81,13 +86,18 @@ _PAPER = Recipe(
 RECIPES = {
     "any-camera": Recipe(),
     "same-camera": Recipe(
-        steps=2500, calibrate_cameras=True, gain_jitter=0.012, invented_cameras=0.3, relit=0.2
+        steps=2500,
+        patchwork=0.01,
+        calibrate_cameras=True,
+        gain_jitter=0.012,
+        invented_cameras=0.3,
+        relit=0.2,
     ),
     "rendered": Recipe(
         rendered=True,
         divide_by_daylight=False,
         clusters=200,
-        steps=9000,
+        steps=8000,
         angle_weight=0.4,
         photo_share=0.55,
         unspoiled=0.25,
