@@ -59,9 +59,16 @@ def with_profile(name, theirs, **options):
 
 WRITERS = {
     "plain.JPG": lambda p: write_image(p, PICTURE, quality=100, subsampling=0),
-    "progressive.jpeg": lambda p: write_image(p, PICTURE, quality=100, subsampling=0, progressive=True),
+    "progressive.jpeg": lambda p: write_image(
+        p, PICTURE, quality=100, subsampling=0, progressive=True
+    ),
     "stereo.mpo": lambda p: write_image(
-        p, PICTURE, quality=100, subsampling=0, save_all=True, append_images=[Image.new("RGB", (8, 8))]
+        p,
+        PICTURE,
+        quality=100,
+        subsampling=0,
+        save_all=True,
+        append_images=[Image.new("RGB", (8, 8))],
     ),
     "really_a_png.nef": lambda p: write_image(p, PICTURE, format="PNG"),
     "lossless.webp": lambda p: write_image(p, PICTURE, lossless=True),
@@ -70,7 +77,9 @@ WRITERS = {
     "deep.png": lambda p: p.write_bytes(imagecodecs.png_encode(DEEP)),
     "deep.tif": lambda p: tifffile.imwrite(p, DEEP, compression="lzw"),
     "big_endian.tif": lambda p: tifffile.imwrite(p, DEEP, byteorder=">"),
-    "planar.tiff": lambda p: tifffile.imwrite(p, DEEP.transpose(2, 0, 1), photometric="rgb", planarconfig=2),
+    "planar.tiff": lambda p: tifffile.imwrite(
+        p, DEEP.transpose(2, 0, 1), photometric="rgb", planarconfig=2
+    ),
     "float.tif": lambda p: tifffile.imwrite(p, LINEAR.astype(np.float32), photometric="rgb"),
     "half.tif": lambda p: tifffile.imwrite(p, LINEAR.astype(np.float16), photometric="rgb"),
     "float_profile.tif": lambda p: tifffile.imwrite(
@@ -83,7 +92,7 @@ WRITERS = {
     "p3.webp": with_profile("display-p3", "Display P3", lossless=True),
     "prophoto.tif": with_profile("prophoto", "ProPhoto RGB", quality=None),
     "flagged_adobe.jpg": flagged_adobe,
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -37,12 +37,22 @@ def tags(path):
 def tagged(tmp_path):
     path = write_image(tmp_path / "tagged.jpg")
     settings = [
-        "-Orientation#=6", "-Model=Box", "-ISO=400", "-EXIF:Copyright=Mine", "-XMP:Title=<Été & co>",
-        "-XMP:Subject=one", "-XMP:Subject=two", "-XMP:CreatorCity=Town", "-IPTC:Keywords=three",
-        "-XMP-crs:ColorTemperature=3000", "-XMP-tiff:Orientation#=6", "-EXIF:GPSLatitude=12.5",
-        "-XMP-exif:GPSLatitude=12.5", "-XMP-iptcExt:LocationShown={GPSLatitude=12.5,City=Town}",
+        "-Orientation#=6",
+        "-Model=Box",
+        "-ISO=400",
+        "-EXIF:Copyright=Mine",
+        "-XMP:Title=<Été & co>",
+        "-XMP:Subject=one",
+        "-XMP:Subject=two",
+        "-XMP:CreatorCity=Town",
+        "-IPTC:Keywords=three",
+        "-XMP-crs:ColorTemperature=3000",
+        "-XMP-tiff:Orientation#=6",
+        "-EXIF:GPSLatitude=12.5",
+        "-XMP-exif:GPSLatitude=12.5",
+        "-XMP-iptcExt:LocationShown={GPSLatitude=12.5,City=Town}",
         f"-ThumbnailImage<={write_image(tmp_path / 'small.jpg', photo(size=(32, 24)))}",
-    ]  # fmt: skip
+    ]
     subprocess.run(["exiftool", "-q", "-overwrite_original", *settings, path], check=True)
     return path
 

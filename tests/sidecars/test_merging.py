@@ -51,7 +51,10 @@ def step(number, operation, params="00"):
 
 
 def history(end, *steps, more=""):
-    attributes = f'darktable:xmp_version="5" darktable:auto_presets_applied="1" darktable:history_end="{end}"'
+    attributes = (
+        'darktable:xmp_version="5" darktable:auto_presets_applied="1" '
+        f'darktable:history_end="{end}"'
+    )
     return xmp(
         attributes,
         f"<darktable:history><rdf:Seq>{''.join(steps)}</rdf:Seq></darktable:history>{more}",
@@ -88,7 +91,10 @@ def test_xmp_as_text_editors_save_it(encoding):
 
 
 def test_darktable_gets_a_new_step_and_keeps_undone_ones_and_their_masks():
-    masks = '<darktable:masks_history><rdf:Seq><rdf:li darktable:mask_num="1"/><rdf:li darktable:mask_num="2"/>'
+    masks = (
+        "<darktable:masks_history><rdf:Seq>"
+        '<rdf:li darktable:mask_num="1"/><rdf:li darktable:mask_num="2"/>'
+    )
     steps = step(0, "temperature"), step(1, "exposure"), step(2, "retouch")
     merged = darktable.merge(
         history(2, *steps, more=masks + "</rdf:Seq></darktable:masks_history>"), BALANCE

@@ -24,7 +24,12 @@ def window(
     weights: Weights = None,
 ) -> None:
     """Open the window. `wbapp [PATH...]` alone does the same."""
-    from wbapp.gui.app import run
+    try:
+        from wbapp.gui.app import run
+    except ImportError as error:
+        raise UserError(
+            f"Qt cannot start ({error}); scripts/setup installs what it needs"
+        ) from error
 
     raise typer.Exit(run(paths or [], device.value, weights or []))
 

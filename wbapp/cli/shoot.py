@@ -120,7 +120,8 @@ class Shoot(ExitStack):
     def edited(self) -> Iterator[Outcome]:
         for outcome in self.readings():
             try:
-                yield replace(outcome, edit=outcome.reading and self._edit_for(outcome.reading))
+                reading = outcome.reading
+                yield replace(outcome, edit=self._edit_for(reading)) if reading else outcome
             except UserError as error:
                 yield replace(outcome, error=str(error))
 

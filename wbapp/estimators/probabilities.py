@@ -59,7 +59,8 @@ def likeliest_answers(estimate: Estimate, count: int) -> list[Peak]:
     if estimate.peaks or estimate.centres is None or estimate.probabilities is None:
         return list(estimate.peaks[:count])
     near = degrees_between(estimate.centres) <= max(2.0, (estimate.uncertainty or 0) / 2)
-    left, answers = estimate.probabilities.astype(float), []
+    left = estimate.probabilities.astype(float)
+    answers: list[Peak] = []
     while len(answers) < count and (near @ left).max() >= 0.01:
         region = left * near[(near @ left).argmax()]
         answers.append(Peak(as_light(region @ estimate.centres), float(region.sum())))

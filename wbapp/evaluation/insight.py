@@ -90,7 +90,8 @@ def tsne(model: Classifier, images: Sequence[Labelled]) -> Report:
     mireds = [1e6 / light_to_temperature(image.light, image.sample.camera)[0] for image in images]
     axes = (figure := new_figure()).subplots()
     figure.colorbar(
-        axes.scatter(*points.T, c=mireds, s=12, cmap="coolwarm"), label="True light, mired"
+        axes.scatter(points[:, 0], points[:, 1], c=mireds, s=12, cmap="coolwarm"),
+        label="True light, mired",
     )
     axes.set(xticks=[], yticks=[])
     return Report(figure=figure)

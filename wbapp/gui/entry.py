@@ -36,4 +36,4 @@ class Entry:
 
     def edit(self, taste: Taste) -> Edit | None:
         """Return the user's own edit or else the app's, or None until the photo is read."""
-        return self.reading and (self.saved.edit or taste.edit(self.reading))
+        return (self.saved.edit or taste.edit(self.reading)) if self.reading else None

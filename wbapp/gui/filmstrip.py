@@ -201,8 +201,7 @@ class Filmstrip(QListView):
             return
         self._following, entries = True, self.photos.entries
         # While photos are added to a selection, the one on screen stays, to be copied from.
-        ranges = self.selectionModel().selection()
-        chosen = {entry for part in ranges for entry in entries[part.top() : part.bottom() + 1]}
+        chosen = {entries[index.row()] for index in self.selectionModel().selectedIndexes()}
         if chosen and (len(chosen) == 1 or self._workspace.current not in chosen):
             clicked = entries[self.currentIndex().row()]
             self._workspace.show(clicked if clicked in chosen else next(iter(chosen)), select=False)

@@ -72,8 +72,9 @@ class Loader:
             self._cache.clear()
 
     def close(self) -> None:
-        for each in (*self._threads, *self._decoders):
-            each.close()
+        for thread, decoder in zip(self._threads, self._decoders, strict=True):
+            thread.close()
+            decoder.close()
 
     def _decode(self, decoder: Decoder, path: Path) -> Loaded | str:
         try:

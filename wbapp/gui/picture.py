@@ -243,7 +243,7 @@ class Picture(QWidget):
             self.split = min(max(self.split + 0.05 * arrow.x(), 0), 1)
             self.update()
         elif arrow:
-            self.view.pan(-80 * arrow)
+            self.view.pan(arrow * -80)
             self._moved()
         else:
             super().keyPressEvent(event)

@@ -69,9 +69,13 @@ class Workspace(QObject):
         self.network.warm_up(self.method)
 
     def close(self) -> None:
-        parts = self._courier, self._finder, self._surveyor, self._pooler, self.loader, self.network
-        for part in filter(None, (*parts, self._batch)):
-            part.close()
+        self._courier.close()
+        for thread in (self._finder, self._surveyor, self._pooler):
+            thread.close()
+        self.loader.close()
+        self.network.close()
+        if self._batch:
+            self._batch.close()
 
     def open(self, paths: Sequence[Path]) -> None:
         recursive = self.preferences.subfolders
@@ -130,8 +134,8 @@ class Workspace(QObject):
         self.selection_changed.emit()
 
     def selected(self) -> list[Entry]:
-        chosen = self.selection or {self.current}
-        return [entry for entry in self.entries if entry in chosen]
+        chosen = [entry for entry in self.entries if entry in self.selection]
+        return chosen or ([self.current] if self.current else [])
 
     def sort_by_doubt(self, wanted: bool) -> None:
         def doubt(entry: Entry) -> tuple[bool, float]:

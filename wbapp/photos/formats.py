@@ -65,8 +65,9 @@ def _pillow(path: Path, head: bytes = b"", least_side: int | None = None) -> Sto
             model = "rgb" if head[25] & 2 else "gray"
         elif is_jpeg and image.mode == "RGB" and least_side is None:  # Saves two copies.
             flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-            if (pixels := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
+            if (decoded := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
                 raise UserError(CUT_SHORT)
+            pixels = decoded
         else:
             if least_side:
                 image.draft(None, (least_side, least_side))

@@ -99,13 +99,13 @@ class RawSource:
     def _glance(self) -> tuple[Array, Array, tuple[int, int]]:
         """Return the averaged square, a scatter of single photosites, and the full size."""
         raw, sizes = self._raw, self._sizes
-        plain = self._is_mosaic and sizes.pixel_aspect == 1 and raw.raw_pattern.shape == (2, 2)
+        plain = self._is_mosaic and sizes.pixel_aspect == 1 and np.shape(raw.raw_pattern) == (2, 2)
         if not plain or sizes.height > sizes.raw_height:
             pixels = self._develop(np.ones(raw.num_colors), half=True)
             step = 2 if raw.sizes.iwidth < sizes.width else 1
             size = pixels.shape[1] * step, pixels.shape[0] * step
             skip = max(min(pixels.shape[:2]) // 768, 1)
-            linear = pixels[::skip, ::skip] / np.float32(65535)
+            linear: Array = pixels[::skip, ::skip] / np.float32(65535)
             return (
                 shrink_to_square(linear).reshape(SAMPLE_SIDE, SAMPLE_SIDE, -1),
                 linear[::2, ::2],
@@ -154,9 +154,7 @@ def _demosaicing_gains(linear: Array) -> Array:
     Unbalanced data costs it 4 to 11 dB. These do as well as the true light, and need no estimate.
     """
     planes = cv2.split(linear)
-    near_clipping = cv2.dilate(
-        (np.maximum.reduce(planes) > 0.9).astype(np.uint8), None, iterations=2
-    )
+    near_clipping = cv2.dilate((np.maximum.reduce(planes) > 0.9).astype(np.uint8), np.ones((5, 5)))
     usable = 1 - near_clipping
     strengths = (
         np.array([cv2.norm(cv2.Laplacian(each, -1, ksize=3), mask=usable) for each in planes])

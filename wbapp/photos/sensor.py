@@ -1,6 +1,7 @@
 """What a RAW file's numbers mean: its camera, its as-shot light, and where it saturates."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from wbapp.colour.lights import NEUTRAL, Light, angle, as_light
 from wbapp.colour.spaces import SRGB_TO_XYZ, Array
 
 _GREEN_AXIS = np.array([-1, 2, -1]) / 6**0.5
-LINEAR_OUTPUT = {
+LINEAR_OUTPUT: dict[str, Any] = {
     "output_color": rawpy.ColorSpace.raw,
     "gamma": (1, 1),
     "no_auto_bright": True,

@@ -53,11 +53,11 @@ def _encode(pixels: Array, alpha: Array | None, options: ExportOptions) -> bytes
             opacity = alpha / np.float32(65535)
             pixels = cv2.blendLinear(pixels, np.full_like(pixels, 255), opacity, 1 - opacity)
         subsampling = "444" if options.quality >= 90 else "420"
-        return imagecodecs.jpeg8_encode(pixels, options.quality, subsampling=subsampling)
+        return bytes(imagecodecs.jpeg8_encode(pixels, options.quality, subsampling=subsampling))
     if alpha is not None:
         pixels = np.dstack([pixels, alpha])
     if options.format == "png":
-        return imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP)
+        return bytes(imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP))
     tifffile.imwrite(
         content := io.BytesIO(),
         pixels,

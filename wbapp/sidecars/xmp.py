@@ -27,7 +27,7 @@ class Xmp:
         except etree.XMLSyntaxError as error:
             raise UserError(f"it is not valid XML (line {error.lineno})") from error
         rdf = next(self._tree.iter(f"{RDF}RDF"), None)
-        if rdf is None or self._tree.docinfo.doctype:  # type: ignore[attr-defined]
+        if rdf is None or self._tree.docinfo.doctype:  # type: ignore[union-attr]
             raise UserError("it is not XMP")
         # Not those nested deeper: Lightroom's snapshots and masks have white balances of their own.
         self._descriptions = rdf.findall(f"{RDF}Description") or [

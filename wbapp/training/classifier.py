@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -83,7 +84,7 @@ def _optimisers(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimize
     # The paper trains the first convolution and the last two layers ten times as fast.
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
     fast = {p for layer in (layers[0], *layers[-2:]) for p in layer.parameters()}
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in network.parameters() if p in fast], "lr": 10 * recipe.learning_rate},
         {"params": [p for p in network.parameters() if p not in fast]},
     ]

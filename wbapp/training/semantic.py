@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -118,7 +119,7 @@ def _paper_sgd(network: nn.Module, recipe: SemanticRecipe) -> torch.optim.Optimi
     """The layers that the paper replaces learn fifty times as fast as the rest."""
     new = ("body.head", "body.features.0.")
     named = list(network.named_parameters())
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for n, p in named if n.startswith(new)], "lr": 50 * recipe.learning_rate},
         {"params": [p for n, p in named if not n.startswith(new)]},
     ]

@@ -1,0 +1,55 @@
+"""Runs a command, and measures its time and the memory of all its processes together."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+WBAPP = [sys.executable, "-m", "wbapp"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def resident_megabytes(process: psutil.Process) -> float:
+    """Libraries that the processes share are counted once for each, so this errs high."""
+    total = 0
+    with suppress(psutil.Error):
+        for each in (process, *process.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += each.memory_info().rss
+    return total / 1e6
+
+
+def measure(command: Sequence[object], *, quiet: bool = True) -> Cost:
+    output = subprocess.DEVNULL if quiet else None
+    started, peak = time.perf_counter(), 0.0
+    running = subprocess.Popen([str(part) for part in command], stdout=output, stderr=output)
+    process = psutil.Process(running.pid)
+    while running.poll() is None:
+        peak = max(peak, resident_megabytes(process))
+        time.sleep(0.05)
+    if running.returncode:
+        raise SystemExit(f"This failed: {' '.join(map(str, command))[:300]}")
+    return Cost(time.perf_counter() - started, peak)
+
+
+def repeat_files(sources: Sequence[Path], folder: Path, count: int) -> Path:
+    folder.mkdir(parents=True)
+    for index in range(count):
+        source = sources[index % len(sources)]
+        name = folder / f"{index:04}{source.suffix}"
+        if index < len(sources):
+            shutil.copyfile(source, name)
+        else:
+            os.link(folder / f"{index % len(sources):04}{source.suffix}", name)
+    return folder

@@ -1,0 +1,118 @@
+"""Times the real window. It needs a display of 2560 by 1440 or more; Xvfb will do.
+
+python benchmarks/window.py BIG        a folder of 24 MP photos
+python benchmarks/window.py --shoot FOLDER    estimate and export a whole folder
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+STARTED = time.perf_counter()
+
+
+class Watch:
+    """Finds the longest gap between turns of the GUI thread's event loop."""
+
+    def __init__(self) -> None:
+        from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+        self._loop, self._done = QEventLoop(), lambda: False
+        self._timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        self.reset()
+
+    def reset(self) -> None:
+        self.longest, self._last = 0.0, time.perf_counter()
+
+    def _tick(self) -> None:
+        now = time.perf_counter()
+        self.longest, self._last = max(self.longest, (now - self._last) * 1000), now
+        if self._done():
+            self._loop.quit()
+
+    def until(self, done: Callable[[], object]) -> None:
+        self._done = done
+        self._loop.exec()
+
+    def pause(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
+
+    def time(self, act: Callable[[], object], done: Callable[[], object]) -> float:
+        started = time.perf_counter()
+        act()
+        self.until(done)
+        return (time.perf_counter() - started) * 1000
+
+
+def main(home: Path) -> None:
+    os.environ.update(XDG_CONFIG_HOME=str(home), XDG_DATA_HOME=str(home), OPENBLAS_NUM_THREADS="1")
+    from statistics import median
+
+    from wbapp.gui.app import start
+    from wbapp.rendering.options import ExportOptions
+    from wbapp.shoot.delivery import Destination
+
+    _app, window = start([Path(sys.argv[-1])], "auto", [])
+    watch, shoot, picture = Watch(), window.workspace, window.picture
+
+    def drawn() -> bool:
+        return bool(shoot.loaded and picture.frames) and not window.display.busy
+
+    times = {"window": time.perf_counter() - STARTED}
+    for name, done in (("first picture", drawn), ("first estimate", lambda: window.editing.edit)):
+        watch.until(done)
+        times[name] = time.perf_counter() - STARTED
+    print("From launch: " + ", ".join(f"{name} {at:.1f} s" for name, at in times.items()))
+    watch.pause(0.3)
+    watch.reset()
+    watch.until(lambda: not shoot.to_estimate)
+    stalls = {"estimating": watch.longest}
+
+    if "--shoot" not in sys.argv:
+        window.resize(2300, 1340)
+        watch.pause(2)
+        watch.reset()
+        slider, plot = window.controls.temperature.slider, window.plot
+        middle = plot.viewport().rect().center().toPointF()
+        drags = {
+            "slider": lambda step: slider.setValue(-150 - step),
+            "plot": lambda step: plot.on_drag(middle, middle * (1 + step / 300), finished=False),
+        }
+        for name, drag in drags.items():
+            each = [
+                watch.time(lambda drag=drag, step=step: drag(step), drawn) for step in range(60)
+            ]
+            size = picture.frames[0].after.size()
+            print(
+                f"Dragging the {name}, {size.width() * size.height() / 1e6:.1f} MP: {median(each):.1f} ms"
+            )
+        stalls["dragging"], steps = watch.longest, []
+        watch.reset()
+        for entry in shoot.entries[1:6]:
+            watch.until(lambda entry=entry: shoot.loader.cached(entry.path))
+            steps.append(watch.time(lambda: shoot.step(1), drawn))
+        print(f"Stepping to a prefetched photo: {median(steps):.0f} ms, at most {max(steps):.0f}")
+        stalls["stepping"] = watch.longest
+        watch.reset()
+        detail = watch.time(lambda: picture.zoom_to(1), lambda: len(picture.frames) == 2)
+        print(f"True detail at 100%: {detail / 1000:.1f} s")
+        stalls["zooming"] = watch.longest
+
+    watch.reset()
+    window.deliveries.export(shoot.entries, Destination(home / "out", ExportOptions()))
+    watch.until(lambda: not window.deliveries.busy)
+    stalls["exporting"] = watch.longest
+    print("Longest stall: " + ", ".join(f"{name} {ms:.0f} ms" for name, ms in stalls.items()))
+    print(window.banner.label.text().replace(f" to {home / 'out'}", ""))
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
