@@ -75,7 +75,7 @@ def main(home: Path) -> None:
     stalls = {"estimating": watch.longest}
 
     if "--shoot" not in sys.argv:
-        window.resize(2300, 1340)
+        window.resize(2440, 1400)
         watch.pause(2)
         watch.reset()
         slider, plot = window.controls.temperature.slider, window.plot
@@ -84,13 +84,22 @@ def main(home: Path) -> None:
             "slider": lambda step: slider.setValue(-150 - step),
             "plot": lambda step: plot.on_drag(middle, middle * (1 + step / 300), finished=False),
         }
+        shown: list[None] = []
+        window.display.drawn.connect(lambda: shown.append(None))
         for name, drag in drags.items():
             each = [
                 watch.time(lambda drag=drag, step=step: drag(step), drawn) for step in range(60)
             ]
-            size = picture.frames[0].after.size()
+            shown.clear()
+            started = time.perf_counter()
+            for step in range(250):  # As a mouse reports, without waiting for the picture.
+                drag(step % 60)
+                watch.pause(0.007)
+            interval = (time.perf_counter() - started) / len(shown) * 1000
+            image = picture.frames[0].after
             print(
-                f"Dragging the {name}, {size.width() * size.height() / 1e6:.1f} MP: {median(each):.1f} ms"
+                f"Dragging the {name}, {image.width() * image.height() / 1e6:.1f} MP: a frame "
+                f"every {interval:.1f} ms, {median(each):.1f} ms behind the pointer"
             )
         stalls["dragging"], steps = watch.longest, []
         watch.reset()

@@ -38,9 +38,7 @@ class User:
         self.wait(self.window.isActiveWindow)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(
-            lambda: bool(condition()), timeout=int(__import__("os").environ.get("W", 60_000))
-        )
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
         """Wait until the picture shows the present edit."""
@@ -55,6 +53,7 @@ class User:
             )
 
         self.wait(lambda: self.shoot.current.error or drawn())
+        self.wait(lambda: not self.window.plot.soon.isActive())
 
     def press(self, keys):
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))

@@ -51,7 +51,8 @@ def all_agree(user):
     """The plot's marker, the sliders and the picture show one light."""
     user.settle()
     light, controls = user.editing.light, user.window.controls
-    assert np.ravel(user.window.plot.markers["Edit"].getData()) == pytest.approx(rgb_to_rg(light))
+    plot = user.window.plot
+    assert plot.to_data(plot.edit_position).toTuple() == pytest.approx(rgb_to_rg(light), abs=0.003)
     kelvin, tint = light_to_temperature(light, user.shoot.current.reading.camera)
     assert controls.temperature.number.value() == pytest.approx(kelvin, rel=2e-3)
     assert controls.tint.number.value() == pytest.approx(tint, abs=0.6)
@@ -168,7 +169,7 @@ def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):
     QTest.mouseMove(canvas, at + QPoint(1, 0))
     QTest.mouseMove(canvas, at)
     user.wait(lambda: np.abs(user.patch(0.6).astype(int) - corrected).max() > 5)
-    assert "likely" in plot.readout.toPlainText() and " K" in plot.readout.toPlainText()
+    assert "likely" in plot.readout and " K" in plot.readout
     assert user.editing.light == estimate
     user.click(canvas, at)
     assert angle(all_agree(user), cluster) < 0.01

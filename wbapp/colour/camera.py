@@ -1,6 +1,7 @@
 """How a sensor's RGB relates to colour."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,12 +22,12 @@ class Camera:
         to_srgb = XYZ_TO_SRGB @ np.linalg.inv(xyz_to_camera / daylight[:, None])
         return cls(daylight / daylight[1], to_srgb)
 
-    @property
+    @cached_property
     def to_srgb(self) -> Array:
         """From unbalanced camera RGB to linear sRGB, where D65 is white."""
         return self.balanced_to_srgb / self.daylight
 
-    @property
+    @cached_property
     def from_srgb(self) -> Array:
         return np.linalg.inv(self.to_srgb)
 

@@ -1,7 +1,7 @@
 """RGB spaces given by ICC profiles, measured once so that a table and a matrix can do the rest."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import imagecodecs
 import numpy as np
@@ -62,7 +62,7 @@ class Space:
     def encode(self, linear: Array) -> Array:
         return np.interp(linear, _measure(self.icc)[0], _PROBES)
 
-    @property
+    @cached_property
     def is_srgb(self) -> bool:
         same_curve = np.allclose(self.decode(_PROBES), srgb_to_linear(_PROBES), atol=1e-3)
         return same_curve and np.allclose(self.to_srgb, np.eye(3), atol=5e-3)

@@ -1,5 +1,7 @@
 """Temperature and tint as Adobe defines them: Robertson's (1968) isotherms in CIE 1960 uv."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -39,11 +41,10 @@ _GREENWARD /= np.linalg.norm(_GREENWARD, axis=1, keepdims=True)
 
 
 def _isotherm(mired: float) -> tuple[Array, Array]:
-    point, direction = (
-        np.array([np.interp(mired, _MIREDS, column) for column in table.T])
-        for table in (_LOCUS, _GREENWARD)
-    )
-    return point, direction / np.linalg.norm(direction)
+    row = min(max(int(_MIREDS.searchsorted(mired)), 1), len(_MIREDS) - 1)
+    share = min(max((mired - _MIREDS[row - 1]) / (_MIREDS[row] - _MIREDS[row - 1]), 0), 1)
+    point, direction = (t[row - 1] + share * (t[row] - t[row - 1]) for t in (_LOCUS, _GREENWARD))
+    return point, direction / math.hypot(*direction)
 
 
 def mired_to_xyz(mired: float, tint: float) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from wbapp.bundled import shipped_weights
-from wbapp.colour.casts import MID_GREY
+from wbapp.colour.casts import MID_GREY, TYPICAL_TONE
 from wbapp.colour.lights import Light, as_light
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import Array, linear_to_srgb, srgb_to_linear
@@ -21,7 +21,7 @@ from wbapp.networks.semantic import SemanticModel
 from wbapp.photos.photo import raw_photo
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, blank_clipped
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.render import RAW_TONE, render
+from wbapp.rendering.render import render
 
 if TYPE_CHECKING:
     from wbapp.networks.segmenter import Segmenter
@@ -82,6 +82,5 @@ def _light(sample: Sample, balance: Light, gains: Array) -> Light:
     colour = srgb_to_linear(linear_to_srgb(np.array(MID_GREY)) * gains / gains[1])
     if sample.rendered:
         return as_light(colour)
-    working = named_space("rec2020").to_srgb
-    scene = working @ RAW_TONE.undo(np.clip(np.linalg.solve(working, colour), 0, 1))
+    scene = TYPICAL_TONE.undo(np.minimum(colour, 1))
     return as_light(np.linalg.solve(sample.camera.balanced_to_srgb, scene) * balance)

@@ -1,5 +1,7 @@
 """Method, presets, temperature, tint, strength and warmth."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
@@ -12,7 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from wbapp.colour.lights import angle
+from wbapp.colour.camera import Camera
+from wbapp.colour.lights import Light, angle
 from wbapp.colour.temperature import (
     MIRED_RANGE,
     light_to_mired,
@@ -48,6 +51,11 @@ _MIRED_SCALE = Scale(
     to_number=lambda position: mired_to_kelvin(-position),
     from_number=lambda kelvin: -1e6 / kelvin,
 )
+
+
+@lru_cache(1)
+def _preset_lights(camera: Camera) -> dict[str, Light]:
+    return {name: temperature_to_light(*own, camera) for name, own in PRESETS.items()}
 
 
 class Controls(QWidget):
@@ -154,7 +162,7 @@ class Controls(QWidget):
         if name == "Auto":
             self._editing.reset(only_shown=True)
         elif name in PRESETS:
-            self._editing.set_light(temperature_to_light(*PRESETS[name], reading.camera))
+            self._editing.set_light(_preset_lights(reading.camera)[name])
         else:
             self._editing.set_light(reading.before)
 
@@ -185,8 +193,7 @@ class Controls(QWidget):
         self.strength.show_value(edit.strength * 100)
         self.warmth.show_value(edit.warmth)
         self.gamma.setChecked(edit.gamma != 1)
-        known = {name: temperature_to_light(*own, reading.camera) for name, own in PRESETS.items()}
-        known = {"As shot": reading.before, **known}
+        known = {"As shot": reading.before, **_preset_lights(reading.camera)}
         name = "Auto" if follows else next((n for n in known if known[n] == light), "")
         self.preset.setCurrentIndex(self.preset.findText(name))
         # A preset names the light of a scene, which a camera has taken out of a JPEG already.

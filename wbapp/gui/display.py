@@ -11,8 +11,8 @@ from wbapp.colour.profiles import Space, named_space
 from wbapp.errors import UserError
 from wbapp.gui.editing import Editing
 from wbapp.gui.entry import Entry
-from wbapp.gui.frames import Frame, Layer, draw_frame, to_image
-from wbapp.gui.loader import Box
+from wbapp.gui.frames import Frame, Layer, draw_frame, prepare, to_image
+from wbapp.gui.loader import Box, Loaded
 from wbapp.gui.picture import Picture
 from wbapp.gui.workers import Latest
 from wbapp.gui.workspace import Workspace
@@ -39,6 +39,7 @@ class Display(QObject):
         self._renderer = Latest("render", workspace.said.emit)
         self._settled = QTimer(self, singleShot=True, interval=80)
         self._settled.timeout.connect(self._ask_for_detail)
+        workspace.loader.prepare = self._prepare
         workspace.shown.connect(self._photo_changed)
         workspace.estimated.connect(self._estimated)
         editing.changed.connect(self.redraw)
@@ -79,6 +80,7 @@ class Display(QObject):
                 f"Cannot open {name}:\n{entry.error}." if entry.error else f"Opening {name}…"
             )
             self.drawn.emit(None)
+            picture.update()
         self._draw_mask()
         self._moved()
 
@@ -97,11 +99,15 @@ class Display(QObject):
         if not entry or entry.error or not (photo := loaded.preview if loaded else entry.thumbnail):
             return None
         facts = loaded.glance.facts if loaded else entry.reading.facts if entry.reading else None
-        width, height = facts.size if facts else photo.size
-        view = replace(self._picture.view, photo=QSizeF(width, height))
-        return Layer(
-            photo, (0, 0, width, height), max(round(max(width, height) * view.fit_zoom), 1)
-        )
+        return self._fitted(photo, facts.size if facts else photo.size)
+
+    def _fitted(self, photo: Photo, size: tuple[int, int]) -> Layer:
+        view = replace(self._picture.view, photo=QSizeF(*size))
+        return Layer(photo, (0, 0, *size), max(round(max(size) * view.fit_zoom), 1))
+
+    def _prepare(self, loaded: Loaded) -> None:
+        """Runs in the prefetching thread."""
+        prepare(self._fitted(loaded.preview, loaded.glance.facts.size), self.screen)
 
     def redraw(self) -> None:
         if not (whole := self._whole()):
@@ -119,15 +125,15 @@ class Display(QObject):
 
     def _show(self, request: object, frames: list[Frame]) -> None:
         self._shown = request
-        self._picture.frames = frames
-        self._picture.view.photo = QSizeF(*frames[0].box[2:])
-        self._picture.update()
+        self._picture.show_frames(frames)
         self.drawn.emit(frames[0])
 
     def _ask_for_detail(self) -> None:
-        view, entry, loaded = self._picture.view, self._entry, self._workspace.loaded
+        entry, loaded = self._entry, self._workspace.loaded
         if not (entry and loaded):
             return
+        # The picture may not have drawn this photo yet.
+        view = replace(self._picture.view, photo=QSizeF(*loaded.glance.facts.size))
         size, zoom = loaded.glance.facts.size, view.zoom or view.fit_zoom
         box = view.to_photo(QRectF(QPointF(), view.pane))
         sharp_enough = (
@@ -148,13 +154,14 @@ class Display(QObject):
     def _draw_mask(self) -> None:
         estimate, picture = self._workspace.opinions.get("semantic"), self._picture
         wanted = self.show_mask and self._workspace.method == "semantic"
-        picture.mask_image = None
+        former, picture.mask_image = picture.mask_image, None
         if wanted and estimate and (mask := estimate.mask) is not None:
             picture.mask_image = to_image(COLOURS[mask], np.full(mask.shape, 150, np.uint8))
             shares = np.bincount(mask.ravel()) / mask.size
             names = [CLASSES[index] for index in np.argsort(-shares) if shares[index] > 0.003]
             picture.legend = {name: LEGEND[name] for name in names}
-        picture.update()
+        if former or picture.mask_image:
+            picture.update()
 
     def _pick(self, box: Box) -> None:
         def covers(layer: Layer) -> bool:

@@ -14,6 +14,7 @@ from PySide6.QtCore import (
     QRect,
     QSize,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -118,6 +119,8 @@ class Filmstrip(QListView):
         self._stale: dict[Entry, tuple[Photo, Edit]] = {}
         self._worker = Latest("thumbnails", workspace.said.emit)
         self._following = False
+        self._soon = QTimer(self, singleShot=True, interval=120)  # A drag leaves it little time.
+        self._soon.timeout.connect(self._repaint)
         self.photos = _Model()
         self.setModel(self.photos)
         self.setItemDelegate(_Cell(self))
@@ -134,7 +137,7 @@ class Filmstrip(QListView):
         workspace.reordered.connect(self._fill)
         workspace.selection_changed.connect(self._follow)
         for signal in (workspace.estimated, workspace.shown, editing.changed):
-            signal.connect(self._repaint)
+            signal.connect(self._repaint_soon)
         display.screen_changed.connect(self._images.clear)
         self.selectionModel().selectionChanged.connect(self._chosen)
 
@@ -169,6 +172,10 @@ class Filmstrip(QListView):
         while len(self._images) > _CACHED_THUMBNAILS:
             self._images.popitem(last=False)
         self._repaint()
+
+    def _repaint_soon(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
 
     def _repaint(self) -> None:
         self.viewport().update()

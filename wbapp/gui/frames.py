@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 
 from wbapp.colour.profiles import Space
 from wbapp.colour.spaces import Array
-from wbapp.gui.loader import Box
+from wbapp.gui.loader import CACHED_PHOTOS, Box
 from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
@@ -52,16 +52,17 @@ def small_image(photo: Photo, edit: Edit, screen: Space) -> QImage:
     return to_image(render(photo, edit, screen), photo.alpha)
 
 
-@lru_cache(2)
-def _prepared(layer: Layer, screen: Space) -> tuple[Photo, QImage]:
+@lru_cache(CACHED_PHOTOS)
+def prepare(layer: Layer, screen: Space) -> tuple[Photo, QImage]:
+    """Return the layer at the screen's size, and its "before"."""
     photo = layer.photo.fitted(layer.longest_side)
     return photo, small_image(photo, Edit(photo.before), screen)
 
 
 def draw_frame(layer: Layer, edit: Edit, screen: Space, *, clipping: bool = False) -> Frame:
-    photo, before = _prepared(layer, screen)
+    photo, before = prepare(layer, screen)
     pixels = render(photo, edit, screen)
-    some = np.ascontiguousarray(pixels[:: max(len(pixels) // 64, 1)])
+    some = np.ascontiguousarray(pixels[:: max(len(pixels) // 40, 1)])
     counts = np.array([cv2.calcHist([some], [c], None, [64], [0, 256]).ravel() for c in range(3)])
     overlay = _clipping(pixels) if clipping else None
     return Frame(layer.box, before, to_image(pixels, photo.alpha), overlay, counts, edit)

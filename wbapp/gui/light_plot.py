@@ -1,8 +1,10 @@
 """The rg plot: why the app chose this light, and what else the light might have been."""
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from wbapp.colour.lights import Light, as_light, rg_to_rgb, rgb_to_rg
@@ -19,7 +21,7 @@ from wbapp.gui.workspace import Workspace
 
 _LABELLED_KELVINS = (6500, 3000, 4000, 10_000, 5000, 2000, 2500)
 _BLACK, _WHITE = QColor("black"), QColor("white")
-_MARKERS = {
+_MARKERS: dict[str, dict[str, Any]] = {
     "Estimate": {"symbol": "+", "size": 13, "brush": _WHITE, "pen": _BLACK},
     "As shot": {"symbol": "t1", "size": 11, "brush": theme.QUIET, "pen": _BLACK},
     "Edit": {"symbol": "o", "size": 19, "brush": None, "pen": pg.mkPen(theme.CHOSEN, width=2)},
@@ -49,8 +51,7 @@ class LightPlot(PlotFrame):
         dashed = pg.mkPen(theme.TEXT, style=Qt.PenStyle.DashLine)
         self.region = pg.PlotCurveItem(pen=dashed, antialias=True)
         self.markers = {name: pg.ScatterPlotItem(**style) for name, style in _MARKERS.items()}
-        self.readout = self.new_text("", (0, 1), theme.TEXT)
-        self.readout.setParentItem(self.box)
+        self.readout = ""
         below = self._cloud, self._black_body, self._daylight, self._ticks, *self._kelvins
         for item in (*below, self.clusters, self.region, *self.markers.values()):
             self.addItem(item)
@@ -63,7 +64,10 @@ class LightPlot(PlotFrame):
         self._cluster_points: list[tuple[Light, str]] = []
         self._drawn: tuple[object, Estimate | None] = None, None
         self._drags = 0
-        workspace.shown.connect(self._refresh)
+        self._ring = QRect()
+        self.soon = QTimer(self, singleShot=True, interval=50)  # The picture is drawn first.
+        self.soon.timeout.connect(self._refresh)
+        workspace.shown.connect(self.soon.start)
         workspace.estimated.connect(self._estimated)
         editing.changed.connect(self._move_edit)
         self._refresh()
@@ -79,7 +83,7 @@ class LightPlot(PlotFrame):
 
     def _estimated(self, entry: Entry | None) -> None:
         if entry is None or entry is self._workspace.current:
-            self._refresh()
+            self.soon.start()
 
     def _classified(self) -> Estimate | None:
         entry = self._workspace.current
@@ -96,7 +100,7 @@ class LightPlot(PlotFrame):
             return
         sample, changed = loaded.glance.sample, (loaded, classified) != self._drawn
         if loaded is not self._drawn[0]:
-            self._cloud.setImage(plot_shapes.cloud(sample.linear, sample.camera), autoLevels=False)
+            self._cloud.setImage(loaded.cloud, autoLevels=False)
             self._cloud.setRect(QRectF(0, 0, 1, 1))
             curve = plot_shapes.black_body(1e6 / np.linspace(40, 600, 29), sample.camera)
             self._black_body.setData(*curve.T)
@@ -155,15 +159,39 @@ class LightPlot(PlotFrame):
     def _mark(self, name: str, lights: list[Light]) -> None:
         self.markers[name].setData(pos=rgb_to_rg(np.reshape(lights, (-1, 3))))
 
-    def _move_edit(self) -> None:
+    @property
+    def edit_position(self) -> QPointF | None:
         light = self._editing.trial or self._editing.light
-        self._mark("Edit", [light] if light else [])
+        return self.to_widget(*rgb_to_rg(light)) if light and self._points else None
+
+    def _move_edit(self) -> None:
+        """Repaint no more than where the ring was and is."""
+        position = self.edit_position
+        ring = (
+            QRect() if position is None else QRect(-12, -12, 25, 25).translated(position.toPoint())
+        )
+        self.viewport().update(ring.united(self._ring))
+        self._ring = ring
+
+    def paint_over(self, painter: QPainter) -> None:
+        area = self.box.sceneBoundingRect()
+        painter.setClipRect(area)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if (position := self.edit_position) is not None:
+            painter.setPen(_MARKERS["Edit"]["pen"])
+            painter.drawEllipse(position, 9, 9)
+            self._ring |= QRect(-12, -12, 25, 25).translated(position.toPoint())
+        if self.readout:
+            painter.setFont(self.small_font)
+            theme.draw_tag(painter, self.readout, area.adjusted(0, -6, 6, 0), left=False)
 
     def reset_view(self) -> None:
         """Show the everyday lights and all that matters for this photo."""
         if loaded := self._workspace.loaded:
             everyday = plot_shapes.black_body(np.array([3000, 9000]), loaded.glance.sample.camera)
-            parts = [np.transpose(item.getData()) for item in (self.region, *self.markers.values())]
+            marked = self.markers.values()
+            parts = [np.transpose(item.getData()) for item in (self.region, *marked)]
+            parts.append(rgb_to_rg([self._editing.light or loaded.glance.sample.before]))
             points = np.vstack([everyday, *(part for part in parts if np.ndim(part) == 2)])
             low, high = points.min(0), points.max(0)
             self.box.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.12)
@@ -177,11 +205,11 @@ class LightPlot(PlotFrame):
         return self._points[pixels.argmin()] if pixels.min() <= 9 else None
 
     def _say(self, light: Light | None, what: str = "") -> None:
-        self.readout.setText("")
+        self.readout = ""
         if light and (loaded := self._workspace.loaded):
             kelvin, tint = light_to_temperature(light, loaded.glance.sample.camera)
-            self.readout.setText(f"{what}{': ' * bool(what)}{kelvin:.0f} K, tint {tint:+.0f}")
-            self.readout.setPos(2, self.box.height() - 1)
+            self.readout = f"{what}{': ' * bool(what)}{kelvin:.0f} K, tint {round(tint):+d}"
+        self.viewport().update(0, 0, self.width(), 2 * self.fontMetrics().height() + 6)
 
     def _set(self, r: float, g: float, gesture: object = None) -> None:
         light = as_light(np.maximum(rg_to_rgb((r, g)), 0.01))

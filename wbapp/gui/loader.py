@@ -1,12 +1,15 @@
 """Decodes the photo on screen, its neighbours ahead of time, and full-size details."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
+from wbapp.gui.plot_shapes import cloud
 from wbapp.gui.workers import Latest
 from wbapp.photos.photo import Photo
 from wbapp.shoot import jobs
@@ -23,6 +26,8 @@ CACHED_PHOTOS = 5
 class Loaded:
     glance: Glance
     preview: Photo
+    cloud: Array
+    """The photo's own colours, for the plot."""
 
 
 class Loader:
@@ -30,6 +35,8 @@ class Loader:
 
     def __init__(self, preview_side: int, failed: Callable[[str], None]) -> None:
         self._side = preview_side
+        self.prepare: Callable[[Loaded], object] = lambda loaded: None
+        """Called in the worker for each photo that is decoded ahead of time."""
         self._cache: OrderedDict[Path, Loaded] = OrderedDict()
         self._lock = threading.Lock()
         self._ahead_of: Sequence[Path] = ()
@@ -51,6 +58,7 @@ class Loader:
 
     def prefetch(self, paths: Sequence[Path]) -> None:
         def work() -> None:
+            time.sleep(0.1)  # Leaves the cores to the photo that is being drawn.
             for path in paths:
                 if self._ahead_of is paths:
                     self._decode(self._decoders[1], path)
@@ -78,9 +86,12 @@ class Loader:
 
     def _decode(self, decoder: Decoder, path: Path) -> Loaded | str:
         try:
-            loaded = self.cached(path) or Loaded(
-                decoder.call(jobs.glance, path), decoder.call(jobs.preview, path, self._side)
-            )
+            if not (loaded := self.cached(path)):
+                glance = decoder.call(jobs.glance, path)
+                preview = decoder.call(jobs.preview, path, self._side)
+                loaded = Loaded(glance, preview, cloud(glance.sample.linear, glance.sample.camera))
+                if decoder is self._decoders[1]:
+                    self.prepare(loaded)
         except UserError as error:
             return str(error)
         with self._lock:

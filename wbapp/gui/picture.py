@@ -51,6 +51,14 @@ class Picture(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Photo, before and after")
 
+    def show_frames(self, frames: list[Frame]) -> None:
+        old, new = ([id(each.before) for each in own] for own in (self.frames, frames))
+        self.frames, self.view.photo = frames, QSizeF(*frames[0].box[2:])
+        changed = self._visible().translated(self._second_pane(), 0)
+        if self.comparison == "split":
+            changed.setLeft(self.divider())
+        self.update(changed.toAlignedRect() if old == new else self.rect())
+
     def set_comparison(self, comparison: str) -> None:
         """Take `split`, `side` or `after`."""
         self.comparison = comparison
@@ -97,7 +105,11 @@ class Picture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.SURROUND)
+            bare = event.region()
+            if self.frames and not self.frames[0].after.hasAlphaChannel():
+                bare -= self._visible().toRect().adjusted(2, 2, -2, -2)
+            for part in bare:
+                painter.fillRect(part, theme.SURROUND)
             if self.frames:
                 self._paint_photo(painter)
             if self.message:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgGenerator
 
 from wbapp.atomic import write_whole
@@ -22,6 +22,7 @@ class PlotFrame(pg.PlotWidget):
         self.small_font = self.font()
         self.small_font.setPointSizeF(self.small_font.pointSizeF() * 0.8)
         self.box = self.getPlotItem().getViewBox()
+        self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
         for side in ("bottom", "left"):
             axis = self.getAxis(side)
@@ -48,6 +49,11 @@ class PlotFrame(pg.PlotWidget):
         self._pressed_at: QPointF | None = None
         self._last = QPointF()
         self._dragging = False
+        self._still: QPixmap | None = None
+        # One change to the scene sets off others, which one painting should cover.
+        self._repaint = QTimer(self, singleShot=True, interval=8)
+        self._repaint.timeout.connect(self._drop_still)
+        self.scene().changed.connect(self._scene_changed)
 
     def new_text(
         self, text: str, anchor: tuple[float, float], colour: QColor = theme.QUIET
@@ -61,6 +67,35 @@ class PlotFrame(pg.PlotWidget):
 
     def to_widget(self, x: float, y: float) -> QPointF:
         return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
+
+    def paint_over(self, painter: QPainter) -> None:
+        """Draw what follows a drag. The rest is too slow to paint for every frame, and is kept."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        density = self.devicePixelRatioF()
+        if self._still is None or self._still.size() != self.viewport().size() * density:
+            still = QPixmap(self.viewport().size() * density)
+            still.setDevicePixelRatio(density)
+            with QPainter(still) as painter:
+                self._paint_scene(painter)
+            self._still = still
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._still)
+            self.paint_over(painter)
+
+    def _paint_scene(self, painter: QPainter) -> None:
+        painter.setRenderHints(self.renderHints())
+        painter.fillRect(self.viewport().rect(), theme.SURROUND)
+        self.scene().prepareForPaint()
+        self.scene().render(painter, QRectF(self.viewport().rect()), self.sceneRect())
+
+    def _scene_changed(self, areas: list[QRectF]) -> None:
+        if areas and not self._repaint.isActive():
+            self._repaint.start()
+
+    def _drop_still(self) -> None:
+        self._still = None
+        self.viewport().update()
 
     def on_hover(self, position: QPointF) -> None:
         raise NotImplementedError
@@ -112,11 +147,10 @@ class PlotFrame(pg.PlotWidget):
             canvas.setDevicePixelRatio(3)
         scatters = [item for item in self.items() if isinstance(item, pg.ScatterPlotItem)]
         with QPainter(canvas) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.viewport().rect(), theme.SURROUND)
             for item in scatters:  # Drawn as shapes, where the screen gets cached bitmaps.
                 item.setExportMode(True)
-            self.scene().render(painter, QRectF(self.viewport().rect()), self.sceneRect())
+            self._paint_scene(painter)
+            self.paint_over(painter)
             for item in scatters:
                 item.setExportMode(False)
         if isinstance(canvas, QImage):

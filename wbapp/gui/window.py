@@ -140,7 +140,7 @@ class Window(QMainWindow):
         if paths:
             self.workspace.open(paths)
         else:
-            QTimer.singleShot(100, self, self.workspace.warm_up)
+            self.workspace.network.warm_up(self.workspace.method)
 
     def set_comparison(self, name: str) -> None:
         self.workspace.preferences.comparison = name

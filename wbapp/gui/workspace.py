@@ -61,12 +61,8 @@ class Workspace(QObject):
         )
         self._batch: Batch | None = None
         self.loader = Loader(preview_side, self.said.emit)
+        self.loader.start()
         self.network = self._start_network(weights)
-
-    def warm_up(self) -> None:
-        if not self.current:
-            self.loader.start()
-        self.network.warm_up(self.method)
 
     def close(self) -> None:
         self._courier.close()
@@ -104,8 +100,9 @@ class Workspace(QObject):
         self.entries, self.current, self.selection = list(self._in_order), None, set()
         self.loader.forget()
         self.opened.emit()
+        self._stop_survey()
+        self.to_estimate = len(self.entries) if len(self.entries) > 1 else 0
         self.show(self.entries[0])
-        self._survey()
 
     def show(self, entry: Entry, *, select: bool = True) -> None:
         if entry is not self.current:
@@ -180,6 +177,8 @@ class Workspace(QObject):
             self.loaded, entry.error, entry.thumbnail = loaded, None, loaded.glance.thumbnail
             self._ask_opinions()
         self.shown.emit()
+        if self.to_estimate and not self._batch:  # Only now, so that the first picture comes first.
+            self._survey()
         index = self.entries.index(entry)
         near = (index + 1, index + 2, index - 1)
         self.loader.prefetch([self.entries[i].path for i in near if 0 <= i < len(self.entries)])
@@ -203,6 +202,8 @@ class Workspace(QObject):
             self.said.emit(cause)
             heard(method, Estimate(sample.before, note="The light could not be estimated"))
 
+        if entry.alone and self.method != "semantic":  # Whose masks are not kept.
+            self.opinions.setdefault(self.method, entry.alone.estimate)
         # The classifier is always asked, since the plot shows its clusters. Last in is first out.
         others = [name for name in METHODS if self.compare_methods and name != "as-shot"]
         for method in reversed(dict.fromkeys([self.method, DEFAULT_METHOD, *others])):
@@ -227,11 +228,14 @@ class Workspace(QObject):
         self._ask_opinions()
         self.estimated.emit(None)
 
-    def _survey(self) -> None:
+    def _stop_survey(self) -> None:
         self._pooler.drop()
         if self._batch:
             self._batch.close()
         self._batch, self.to_estimate, self.pooling = None, 0, False
+
+    def _survey(self) -> None:
+        self._stop_survey()
         if len(self.entries) < 2:
             return
         entries = {entry.path: entry for entry in self._in_order}

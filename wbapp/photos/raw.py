@@ -99,8 +99,8 @@ class RawSource:
     def _glance(self) -> tuple[Array, Array, tuple[int, int]]:
         """Return the averaged square, a scatter of single photosites, and the full size."""
         raw, sizes = self._raw, self._sizes
-        plain = self._is_mosaic and sizes.pixel_aspect == 1 and np.shape(raw.raw_pattern) == (2, 2)
-        if not plain or sizes.height > sizes.raw_height:
+        is_bayer = self._is_mosaic and np.asarray(raw.raw_pattern).size == 4
+        if not is_bayer or sizes.pixel_aspect != 1 or sizes.height > sizes.raw_height:
             pixels = self._develop(np.ones(raw.num_colors), half=True)
             step = 2 if raw.sizes.iwidth < sizes.width else 1
             size = pixels.shape[1] * step, pixels.shape[0] * step

@@ -1,25 +1,27 @@
 """One function for previews and exports alike, so that they cannot disagree.
 
-Everything is a 16-bit matrix or a table look-up, on strips that fit the processor's cache.
+Everything is a 16-bit matrix or a table look-up, strip by strip so that little memory is needed.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
-from wbapp.colour.casts import TYPICAL_TONE, ToneCurve, removal_matrix
+from wbapp.colour.casts import TYPICAL_TONE, removal_matrix
 from wbapp.colour.lights import Light
-from wbapp.colour.profiles import LEVELS, Space, named_space
+from wbapp.colour.profiles import LEVELS, Space
 from wbapp.colour.spaces import Array
 from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
 
 Step = Callable[[Array], Array]
 
-RAW_TONE = ToneCurve(contrast=1.25, shoulder=0.35)
-_STRIP_PIXELS = 60_000
+_BELOW_ZERO = 0.2
+"""The share of 16 bits kept for colours outside sRGB, on the way to a wider space."""
+_STRIP_PIXELS = 250_000
 
 
 def render(photo: Photo, edit: Edit, space: Space, bits: int = 8) -> Array:
@@ -31,11 +33,22 @@ def render(photo: Photo, edit: Edit, space: Space, bits: int = 8) -> Array:
         steps = _rendered_steps(colour, 8 * photo.pixels.itemsize, light, space, edit.gamma, bits)
     result = np.empty(photo.pixels.shape, f"uint{bits}")
     rows = max(_STRIP_PIXELS // photo.size[0], 1)
-    for top in range(0, len(result), rows):
-        strip = photo.pixels[top : top + rows]
-        for step in steps:
-            strip = step(strip)
-        result[top : top + rows] = strip
+    tops = iter(range(0, len(result), rows))
+
+    def work() -> None:
+        for top in tops:
+            strip = photo.pixels[top : top + rows]
+            for step in steps:
+                strip = step(strip)
+            result[top : top + rows] = strip
+
+    # OpenCV lets go of the interpreter, so helpers take strips in parallel.
+    helpers = min(cv2.getNumThreads(), len(result) // rows, 4) - 1
+    with ThreadPoolExecutor(max(helpers, 1)) as threads:
+        helping = [threads.submit(work) for _ in range(helpers)]
+        work()
+    for each in helping:
+        each.result()
     return result
 
 
@@ -67,23 +80,31 @@ def _raw_steps(
     # The smallest gain is 1 and the integers saturate, so all channels clip where the first does,
     # and a blown highlight is white under any light.
     gains = max(light) / np.array(light)
-    # The curve acts in one wide space, so that a photo looks the same in every output space.
-    working = named_space("rec2020")
-    to_working = np.linalg.inv(working.to_srgb) @ colour.camera.balanced_to_srgb
-    toned = _raw_tone(colour.exposure, 1 / gains[1])
-    return [
-        _matrix(np.diag(gains * colour.scale * 65535)),
-        _matrix(to_working / to_working.sum(1, keepdims=True)),
-        *_finish(toned, working, space, gamma, bits),
-    ]
+    balance = _matrix(np.diag(gains * colour.scale * 65535))
+    to_srgb = colour.camera.balanced_to_srgb
+    to_srgb = to_srgb / to_srgb.sum(1, keepdims=True)
+    # The curve always acts on sRGB's primaries, so that a photo looks the same in every space.
+    tone = _raw_tone(colour.exposure, 1 / gains[1], space, gamma, bits)
+    if space.is_srgb:
+        return [balance, _matrix(to_srgb), tone]
+    raised = np.diag([1 - _BELOW_ZERO] * 3 + [1])
+    raised[:3, 3] = _BELOW_ZERO * 65535
+    onward = np.linalg.inv(space.to_srgb) @ np.linalg.inv(raised)[:3]
+    there = np.column_stack([raised[:3, :3] @ to_srgb, raised[:3, 3]])
+    return [balance, _matrix(there), tone, _matrix(onward), _encoder(space, gamma, bits)]
 
 
 @lru_cache(4)
-def _raw_tone(exposure: float, clip_level: float) -> Array:
+def _raw_tone(exposure: float, clip_level: float, space: Space, gamma: float, bits: int) -> Step:
     """Mid-tones depend on the exposure alone. The highlights bend to reach white at the clip."""
-    levels = LEVELS.astype(np.float32)
-    toned = RAW_TONE.apply(levels * np.float32(clip_level * exposure)) / RAW_TONE.apply(exposure)
-    return toned + (1 - toned[-1]) * np.square(np.square(levels))
+    below = 0 if space.is_srgb else _BELOW_ZERO
+    levels = ((LEVELS - below) / (1 - below)).astype(np.float32)
+    toned = TYPICAL_TONE.apply(np.abs(levels) * np.float32(clip_level * exposure))
+    toned /= TYPICAL_TONE.apply(exposure)
+    toned += (1 - toned[-1]) * np.square(np.square(levels))
+    if space.is_srgb:
+        return _table(space.encode(toned) ** (1 / gamma), bits)
+    return _table(np.copysign(toned, levels) * (1 - below) + below)
 
 
 def _rendered_steps(

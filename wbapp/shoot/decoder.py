@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import queue
 import signal
 import threading
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import psutil
 
@@ -18,6 +19,7 @@ from wbapp.errors import UserError, describe
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_PIECE_BYTES = 2**18
 _PATIENCE_SECONDS = 600
 _BYTES_FOR_A_WORKER = 1_000_000_000
 
@@ -44,9 +46,31 @@ def _serve(connection: Connection, threads: int, background: bool) -> None:
     while True:
         function, arguments, keywords = connection.recv()
         try:
-            connection.send((function(*arguments, **keywords), None))
+            _send(connection, (function(*arguments, **keywords), None))
         except Exception as error:  # Whatever it is, it belongs to this photo alone.
-            connection.send((None, describe(error)))
+            _send(connection, (None, describe(error)))
+
+
+def _send(connection: Connection, answer: object) -> None:
+    """Send pixels in pieces: unpickling a whole preview at once would freeze the window."""
+    buffers: list[pickle.PickleBuffer] = []
+    outline = pickle.dumps(answer, 5, buffer_callback=buffers.append)
+    views = [buffer.raw() for buffer in buffers]
+    connection.send((outline, [len(view) for view in views]))
+    for view in views:
+        for start in range(0, len(view), _PIECE_BYTES):
+            connection.send_bytes(view[start : start + _PIECE_BYTES])
+
+
+def _receive(connection: Connection) -> Any:
+    import numpy as np  # A new decoder imports this module, and must set its threads first.
+
+    outline, sizes = connection.recv()
+    buffers = [np.empty(size, np.uint8) for size in sizes]
+    for buffer in buffers:
+        for start in range(0, len(buffer), _PIECE_BYTES):
+            connection.recv_bytes_into(buffer.data, start)
+    return pickle.loads(outline, buffers=[buffer.data for buffer in buffers])
 
 
 def _end_with_parent() -> None:
@@ -77,7 +101,7 @@ class Decoder:
             if not connection.poll(_PATIENCE_SECONDS):
                 self._stop()
                 raise UserError("decoding it took over ten minutes")
-            result, failure = connection.recv()
+            result, failure = _receive(connection)
         except (EOFError, OSError):
             self._stop()
             raise UserError("the decoder crashed on it, or ran out of memory") from None

@@ -54,7 +54,7 @@ class Recipe:
     views: int = 10
     smallest_view: float = 0.85
     view_turn: float = 0.0
-    uncertainty_scale: float = 1.5
+    uncertainty_scale: float = 1.75
 
 
 _PAPER = Recipe(
