@@ -71,7 +71,7 @@ def main(home: Path) -> None:
     print("From launch: " + ", ".join(f"{name} {at:.1f} s" for name, at in times.items()))
     watch.pause(0.3)
     watch.reset()
-    watch.until(lambda: not shoot.to_estimate)
+    watch.until(lambda: not shoot.survey.busy)
     stalls = {"estimating": watch.longest}
 
     if "--shoot" not in sys.argv:

@@ -28,9 +28,7 @@ class User:
         self.window.resize(1366, 700)
         self.focus()
         if paths:
-            self.wait(
-                lambda: self.shoot.current and not self.shoot.to_estimate and not self.shoot.pooling
-            )
+            self.wait(lambda: self.shoot.current and not self.shoot.survey.busy)
             self.settle()
 
     def focus(self):
@@ -62,7 +60,7 @@ class User:
         field.setFocus()
         field.selectAll()
         QTest.keyClicks(field, str(text))
-        QTest.keyClick(field, Qt.Key.Key_Tab)
+        QTest.keyClick(field, Qt.Key.Key_Return)
         self.picture.setFocus()
 
     def choose(self, box, text):

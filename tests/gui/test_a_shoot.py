@@ -24,6 +24,7 @@ from tests.files import (
 from tests.shoot.test_nothing_lost import decoders, gone, until
 from wbapp.colour.lights import angle
 from wbapp.gui.loader import CACHED_PHOTOS
+from wbapp.shoot.reading import Taste
 from wbapp.shoot.store import EditStore
 
 
@@ -74,6 +75,22 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     ]
     assert again.shoot.entries[0].saved.accepted
     assert (again.editing.taste.strength, again.picture.comparison) == (0.6, "side")
+
+
+def test_one_warmth_for_the_shoot_is_kept_and_exported_with(start, folder, raw, wbapp, tmp_path):
+    user = start(folder)
+    user.type_into(user.window.controls.warmth.number, 30)
+    user.type_into(user.window.controls.strength.number, 80)
+    assert "1.dng" in user.window.windowTitle() and not user.shoot.current.saved.accepted
+    user.settle()
+    shown = user.patch(0.75, 0.9).mean((0, 1))
+    user.window.close()
+
+    assert start(folder).editing.taste == Taste(0.8, 30)
+    assert start(raw).editing.taste == Taste(0.8, 0)
+    wbapp("correct", folder / "1.dng", "--edits", "--out", tmp_path / "out")
+    exported = read_image(tmp_path / "out/1.jpg")[229:232, 286:290].mean((0, 1))
+    assert exported == pytest.approx(shown, abs=4)
 
 
 def test_doubtful_photos_are_marked_found_and_sorted_first(start, folder):
@@ -176,12 +193,12 @@ def test_damaged_settings_and_edits_are_reported_and_left_alone(start, raw):
     assert settings.read_bytes() == EditStore().path.read_bytes() == b"junk" * 999
 
 
-def test_settings_of_format_1_open(start):
+def test_settings_of_format_1_open(start, raw):
     (folder := platformdirs.user_config_path("wbapp")).mkdir(parents=True)
     (folder / "settings.json").write_text(
         json.dumps({"format": 1, "strength": 0.5, "method": "pca"})
     )
-    user = start()
+    user = start(raw)
     assert (user.editing.taste.strength, user.shoot.method) == (0.5, "pca")
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import rawpy
+import tifffile
 
 from tests.files import (
     CAMERA,
@@ -80,6 +81,18 @@ def test_a_camera_without_a_matrix_gets_a_typical_one(tmp_path):
     source = open_source(write_dng(tmp_path / "a.dng", chart(), stated=False))
     assert angle(source.sample.camera.daylight, CAMERA.daylight) < 5
     assert chroma(middle(render(source.photo(), Edit(DAYLIGHT), SRGB))) < 0.5
+
+
+def test_a_monochrome_sensor(tmp_path):
+    tags = [(271, "s", 0, "Tests"), (50706, "B", 4, (1, 4, 0, 0)), (50717, "I", 1, 65535)]
+    ramp = np.tile(np.linspace(0, 30_000, 96).astype(np.uint16), (64, 1))
+    tifffile.imwrite(tmp_path / "a.dng", ramp, subfiletype=0, extratags=tags)
+    with tifffile.TiffFile(tmp_path / "a.dng", mode="r+") as tiff:
+        tiff.pages.first.tags[262].overwrite(34892)
+    source = open_source(tmp_path / "a.dng")
+    pixels = render(source.photo(), Edit(source.sample.before), SRGB)
+    assert pixels.shape == (64, 96, 3)
+    assert np.ptp(pixels, axis=2).max() <= 1 and pixels[0, 0, 0] < pixels[0, -1, 0]
 
 
 def test_a_raw_without_a_header(tmp_path):

@@ -48,11 +48,15 @@ def test_format_1_opens(tmp_path):
     with closing(sqlite3.connect(tmp_path / "edits")) as database, database:
         database.execute("PRAGMA user_version = 1")
         database.execute("CREATE TABLE edits (path, content, taken, edit, accepted)")
+        database.execute("CREATE TABLE tastes (folder, taste)")
+        taste = '{"strength": 0.5, "warmth": 9.0, "apply_gamma": false}'
+        database.execute("INSERT INTO tastes VALUES (?, ?)", (bytes(tmp_path.resolve()), taste))
         edit = '{"light": [0.5, 1.0, 0.7], "strength": 0.8, "warmth": 5.0, "gamma": 1.0}'
         database.execute(
             "INSERT INTO edits VALUES (?, '', 5.0, ?, 1)", (bytes(source.resolve()), edit)
         )
     assert EditStore(tmp_path / "edits").load([source])[source].edit == Edit((0.5, 1, 0.7), 0.8, 5)
+    assert EditStore(tmp_path / "edits").load_tastes([source]) == {source: Taste(0.5, 9)}
 
 
 @pytest.mark.parametrize("damage", ["junk", "cut", "row", "newer"])

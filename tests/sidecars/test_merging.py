@@ -199,6 +199,13 @@ def test_a_light_beyond_an_editors_range_is_refused():
             editor.merge(None, Balance(Path("a.nef"), (0.03, 1, 3), CAMERA, False))
 
 
+@pytest.mark.parametrize("editor", ["lightroom", "rawtherapee"])
+def test_data_balanced_in_the_camera_gets_no_made_up_kelvin(wbapp, tmp_path, editor):
+    source = write_dng(tmp_path / "a.nef", light=(1, 1, 1), as_shot=(1, 1, 1))
+    assert "no kelvin" in wbapp("sidecar", source, "--for", editor, "--method", "as-shot").err
+    assert list(tmp_path.iterdir()) == [source]
+
+
 def test_lightroom_is_offered_what_works_for_jpeg_and_dng(wbapp, tmp_path):
     source, folder = write_dng(tmp_path / "in/a.dng"), tmp_path / "in"
     write_image(folder / "b.jpg")

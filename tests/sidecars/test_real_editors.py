@@ -61,6 +61,14 @@ def test_the_grey_patch_comes_out_grey(wbapp, tmp_path, editor, light, as_shot):
 
 
 @pytest.mark.parametrize("editor", EDITORS)
+def test_a_dng_with_gains_applied_before_storing(wbapp, tmp_path, editor):
+    light, analog = np.multiply(TUNGSTEN, (1.5, 1, 2)), (50727, "2I", 3, (3, 2, 1, 1, 2, 1))
+    source = write_dng(tmp_path / "chart.dng", chart(), light, extra=[analog])
+    hand_off(wbapp, editor, source, light)
+    assert chroma(middle(develop(editor, source))) < 1.5
+
+
+@pytest.mark.parametrize("editor", EDITORS)
 def test_a_new_sidecar_keeps_the_editors_default_look(wbapp, tmp_path, editor):
     source = write_dng(tmp_path / "chart.dng", chart())
     usual = develop(editor, source, sidecar=False, workflow="legacy")

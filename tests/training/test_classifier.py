@@ -137,6 +137,23 @@ def test_the_papers_network_and_rates():
     assert (fast["lr"], fast["momentum"]) == (10 * slow["lr"], 0.9)
 
 
+@pytest.mark.parametrize("name", ["torchvision/shufflenet_v2_x0_5", "mobilenetv3_small_050"])
+def test_a_torchvision_or_timm_backbone_takes_its_place(name):
+    network = BackboneClassifier(name, torch.ones(7, 3), pretrained=False).eval()
+    assert network(torch.rand(1, 3, 64, 64)).shape == (1, 7)
+
+
+def test_a_full_size_sets_black_level_and_gamma_are_undone(tmp_path):
+    imagecodecs.imwrite(tmp_path / "a.png", np.full((300, 500, 3), (229, 529, 329), np.uint16))
+    write_image(tmp_path / "b.jpg", np.full((40, 40, 3), (100, 200, 100), np.uint8))
+    (tmp_path / "labels.csv").write_text("file,camera,r,g,b\na.png,A,1,1,1\nb.jpg,B,1,1,1")
+    header = "camera,daylight_r,daylight_g,daylight_b,black,gamma"
+    (tmp_path / "cameras.csv").write_text(f"{header}\nA,1,2,1,129,\nB,1,1,1,,2")
+    first, second = (image.sample.linear[0, 0] for image in load_set(tmp_path))
+    assert first == pytest.approx([0.25, 1, 0.5])
+    assert second == pytest.approx([0.25, 1, 0.25], abs=0.01)
+
+
 @pytest.mark.parametrize(
     "study", ["k", "averaging", "relighting", "filters", "patches", "tsne", "failures"]
 )

@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -75,7 +76,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Names come in any script.
     code = run(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.flush()
+        with suppress(OSError):  # Whatever was reading may have gone.
+            stream.flush()
     # All files are closed by now. An orderly exit would spend a second unloading torch, and
     # aborts if the network's thread is still loading it.
     os._exit(code)

@@ -122,7 +122,9 @@ def estimate(
                 print(_as_json(outcome, file, method), flush=True)
             elif reading := outcome.reading:
                 kelvin, tint = reading.temperature(reading.estimate.light)
-                print(printable(f"{file}: {kelvin:.0f} K, tint {tint:+.0f}. {reading.verdict}"))
+                print(
+                    printable(f"{file}: {kelvin:.0f} K, tint {round(tint):+d}. {reading.verdict}")
+                )
         shoot.finish("estimated")
 
 

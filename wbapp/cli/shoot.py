@@ -75,6 +75,7 @@ class Shoot(ExitStack):
         self.photos = search.photos
         self.paths = [each.path for each in self.photos]
         self.saved = EditStore().load(self.paths) if choices.edits else {}
+        self._tastes = EditStore().load_tastes(self.paths) if choices.edits else {}
         estimators = Estimators(choices.device, choices.weights, tell, threads=1)
         if choices.weights:  # A bad file is one message, not one for each photo.
             estimators.own_weights("classifier")
@@ -141,11 +142,15 @@ class Shoot(ExitStack):
                 wanted.append(Wanted(source, outcome.edit, alone and self._recipe_for(source.path)))
         return wanted, known
 
+    def _taste_for(self, path: Path) -> Taste:
+        given = self.choices.taste
+        return self._tastes.get(path, given) if given == Taste() else given
+
     def _edit_for(self, reading: Reading) -> Edit:
         saved = self.saved.get(reading.path)
         if saved and saved.edit and saved.fits(reading.facts):
             return saved.edit
-        edit = self.choices.taste.edit(reading)
+        edit = self._taste_for(reading.path).edit(reading)
         if self._reference and not reading.estimate.note:
             return replace(edit, light=reading.light_from(*self._reference))
         return edit
@@ -158,7 +163,7 @@ class Shoot(ExitStack):
         changed = [(file.name, file.stat().st_mtime_ns) for file in files if file and file.exists()]
         saved = self.saved.get(path)
         reference = self._reference and [round(value, 3) for value in self._reference[1]]
-        how = choices.method, self.request.light, choices.taste
+        how = choices.method, self.request.light, self._taste_for(path)
         return *how, changed, reference, saved and saved.edit
 
     def progress(self, outcomes: Iterable[Outcome], verb: str) -> Iterator[Outcome]:

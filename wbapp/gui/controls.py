@@ -179,9 +179,11 @@ class Controls(QWidget):
             row.slider.setEnabled(reading is not None)
             row.number.setEnabled(reading is not None)
         self.preset.setEnabled(reading is not None)
+        many = len(self._workspace.entries) > 1
         follows = entry is not None and entry.saved.edit is None
         self.everywhere.setEnabled(reading is not None and follows)
-        self.everywhere.setChecked(follows and self._wants_everywhere)
+        self.everywhere.setChecked(follows and many and self._wants_everywhere)
+        self.everywhere.setVisible(many)
         if not (reading and edit and (light := self._editing.light)):
             return
         # Far from daylight, several slider positions give one light. The user's own stays put.
@@ -194,7 +196,11 @@ class Controls(QWidget):
         self.warmth.show_value(edit.warmth)
         self.gamma.setChecked(edit.gamma != 1)
         known = {"As shot": reading.before, **_preset_lights(reading.camera)}
-        name = "Auto" if follows else next((n for n in known if known[n] == light), "")
+        name = (
+            "Auto"
+            if edit.light == reading.suggested
+            else next((n for n in known if known[n] == edit.light), "")
+        )
         self.preset.setCurrentIndex(self.preset.findText(name))
         # A preset names the light of a scene, which a camera has taken out of a JPEG already.
         for index in range(2, self.preset.count()):

@@ -167,16 +167,16 @@ class Deliveries(QWidget):
 
     def _update(self) -> None:
         workspace = self._workspace
-        unsettled = workspace.series and (workspace.to_estimate or workspace.pooling)
+        unsettled = workspace.survey.series and workspace.survey.busy
         if self._waiting and not unsettled and all(e.reading or e.error for e in self._entries):
             begin, self._waiting = self._waiting, None
             begin()
         if self.busy and not self._waiting:
             verb, done, total, started = self._verb, self._done, len(self._entries), self._started
         else:
-            verb, total, started = "Estimating", len(workspace.entries), workspace.survey_started
-            done = total - workspace.to_estimate
-        self.setVisible(self.busy or workspace.to_estimate > 0)
+            verb, total, started = "Estimating", len(workspace.entries), workspace.survey.started
+            done = total - workspace.survey.left
+        self.setVisible(self.busy or workspace.survey.left > 0)
         self.cancel_button.setVisible(self.busy)
         if not self.isHidden():
             self.bar.setRange(0, total if total > 1 else 0)

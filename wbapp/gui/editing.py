@@ -28,7 +28,7 @@ class Editing(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.taste = Taste(min(max(workspace.preferences.strength, 0), 1))
+        self.taste = Taste()
         self.trial: Light | None = None
         """A light that is shown while the pointer rests on it, and is not kept."""
         self.copied: tuple[Reading, Edit] | None = None
@@ -36,6 +36,8 @@ class Editing(QObject):
         self.done: list[_State] = []
         self._gesture: object = None
         self._unsaved: dict[Path, Saved] = {}
+        self._unsaved_tastes: list[tuple[frozenset[Path], Taste]] = []
+        self._folders: frozenset[Path] = frozenset()
         self._lock = threading.Lock()
         self._saver = Latest("save", workspace.said.emit)
         workspace.opened.connect(self._start_afresh)
@@ -158,18 +160,28 @@ class Editing(QObject):
         self._apply(state)
 
     def _apply(self, state: _State) -> None:
+        workspace, new_taste = self._workspace, state.taste != self.taste
         self.taste, self.trial = state.taste, None
-        self._workspace.preferences.strength = state.taste.strength
         with self._lock:
+            if new_taste:
+                self._unsaved_tastes.append((self._folders, state.taste))
             for entry, saved in state.saved.items():
                 taken = entry.reading.facts.taken if entry.reading else saved.taken
                 entry.saved = self._unsaved[entry.path] = Saved(saved.edit, saved.accepted, taken)
         self._saver.submit(self._save)
+        entry, edit = workspace.current, self.edit
+        alone = entry.reading if entry and workspace.entries == [entry] else None
+        if new_taste:
+            workspace.preferences.strength = self.taste.strength
+        elif alone and edit and edit.light == alone.suggested:
+            workspace.preferences.strength = edit.strength
         self.changed.emit()
 
     def _save(self) -> None:
         with self._lock:
-            changes = dict(self._unsaved)
+            changes, tastes, self._unsaved_tastes = dict(self._unsaved), self._unsaved_tastes, []
+        for folders, taste in dict(tastes).items():
+            self._workspace.store.save_taste(folders, taste)
         if changes:
             self._workspace.store.save(changes)
         with self._lock:  # What failed, or has changed again since, waits for the next time.
@@ -181,4 +193,6 @@ class Editing(QObject):
     def _start_afresh(self) -> None:
         self.done.clear()
         self.undone.clear()
-        self.taste = replace(self.taste, warmth=0.0)
+        workspace = self._workspace
+        self._folders = frozenset(entry.path.parent for entry in workspace.entries)
+        self.taste = workspace.stored_taste or Taste(min(max(workspace.preferences.strength, 0), 1))

@@ -1,6 +1,6 @@
 """One photo of the open shoot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wbapp.photos.photo import Photo
@@ -33,6 +33,14 @@ class Entry:
     def needs_a_look(self) -> bool:
         reviewed = self.saved.accepted or self.saved.edit is not None
         return self.reading is not None and self.reading.doubt >= 1 and not reviewed
+
+    def record(self, reading: Reading) -> None:
+        """The first estimate stands, so that a photo does not shift when the second arrives."""
+        if self.alone is None:
+            # A mask for each photo would make memory grow with the shoot.
+            self.alone = replace(reading, estimate=replace(reading.estimate, mask=None))
+        if not self.saved.fits(reading.facts):
+            self.saved = Saved()
 
     def edit(self, taste: Taste) -> Edit | None:
         """Return the user's own edit or else the app's, or None until the photo is read."""

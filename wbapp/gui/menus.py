@@ -53,8 +53,15 @@ def _table(window: "Window") -> dict[str, list[Item | None]]:
                     lambda: picture.comparison == name, short)  # fmt: skip
 
     def series(name: str, title: str, tip: str, when: Callable[[], object]) -> Item:
-        return Item(name, title, lambda on: shoot.set_series(name if on else None), [], tip, when,
-                    lambda: shoot.series == name)  # fmt: skip
+        return Item(
+            name,
+            title,
+            lambda on: shoot.survey.set_series(name if on else None),
+            [],
+            tip,
+            when,
+            lambda: shoot.survey.series == name,
+        )
 
     # fmt: off
     return {

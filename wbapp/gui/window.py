@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QColor, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QLineEdit,
     QMainWindow,
     QSplitter,
     QStackedWidget,
@@ -121,6 +122,8 @@ class Window(QMainWindow):
             signal.connect(self.menus.refresh)
         self.deliveries.finished.connect(self.banner.say)
         self.display.drawn.connect(self.histogram.show_frame)
+        for field in self.controls.findChildren(QLineEdit):  # So that the arrows step again.
+            field.returnPressed.connect(self.picture.setFocus, Qt.ConnectionType.QueuedConnection)
         self.picture.pointed_at.connect(self._show_colour)
         self.picture.moved.connect(self._counting.start)
 

@@ -1,6 +1,5 @@
 """The open shoot: its photos, their estimates, and which one is on screen."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,15 +14,13 @@ from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, Estimators
 from wbapp.gui.entry import Entry
 from wbapp.gui.loader import Loaded, Loader
 from wbapp.gui.preferences import Preferences
+from wbapp.gui.survey import Survey
 from wbapp.gui.workers import Courier, Latest
-from wbapp.shoot.batch import Batch, Outcome, Request
+from wbapp.shoot.batch import Request
 from wbapp.shoot.finding import Search, find_photos
 from wbapp.shoot.network_thread import NetworkThread
-from wbapp.shoot.reading import Reading
-from wbapp.shoot.series import match_series, smooth_over_time
+from wbapp.shoot.reading import Reading, Taste
 from wbapp.shoot.store import EditStore, Saved
-
-_TIME_LAPSE_FRAMES = 15
 
 
 class Workspace(QObject):
@@ -49,48 +46,49 @@ class Workspace(QObject):
         self.opinions: dict[str, Estimate] = {}
         """What each method that has been asked makes of the photo on screen."""
         self.compare_methods = self.by_doubt = False
-        self.series: str | None = None
-        """`match`, `smooth` or None."""
-        self.to_estimate, self.survey_started = 0, 0.0
-        self.pooling = False
+        self.stored_taste: Taste | None = None
+        """The strength and warmth that this shoot was last given."""
         self._in_order: list[Entry] = []
         self._own_masks: dict[Path, Array] = {}
         self._device, self._courier = device, Courier()
-        self._finder, self._surveyor, self._pooler = (
-            Latest(name, self.said.emit) for name in ("find", "survey", "series")
-        )
-        self._batch: Batch | None = None
+        self._finder = Latest("find", self.said.emit)
+        self.survey = Survey(self._surveyed, self.said.emit)
         self.loader = Loader(preview_side, self.said.emit)
         self.loader.start()
         self.network = self._start_network(weights)
 
     def close(self) -> None:
         self._courier.close()
-        for thread in (self._finder, self._surveyor, self._pooler):
-            thread.close()
+        self._finder.close()
+        self.survey.close()
         self.loader.close()
         self.network.close()
-        if self._batch:
-            self._batch.close()
 
     def open(self, paths: Sequence[Path]) -> None:
         recursive = self.preferences.subfolders
 
-        def find() -> tuple[Search, dict[Path, Saved]]:
+        def find() -> tuple[Search, dict[Path, Saved], dict[Path, Taste]]:
             absolute = [path.absolute() for path in paths]
             search = find_photos(absolute, recursive=recursive)
             if not search.photos:  # A memory card keeps its photos two folders down.
                 search = find_photos(absolute, recursive=True)
             try:
-                return search, self.store.load([each.path for each in search.photos])
+                found = [each.path for each in search.photos]
+                return search, self.store.load(found), self.store.load_tastes(found)
             except UserError as error:
                 self._courier.post(self.said.emit, str(error))
-                return search, {}
+                return search, {}, {}
 
         self._finder.drop()
         self._finder.submit(find, lambda found: self._opened(paths, *found))
 
-    def _opened(self, paths: Sequence[Path], search: Search, saved: dict[Path, Saved]) -> None:
+    def _opened(
+        self,
+        paths: Sequence[Path],
+        search: Search,
+        saved: dict[Path, Saved],
+        tastes: dict[Path, Taste],
+    ) -> None:
         for path, cause in search.failures[:1]:
             self.said.emit(f"{path}: {cause}")
         if not search.photos:
@@ -98,10 +96,10 @@ class Workspace(QObject):
         self.preferences.remember(paths[0])
         self._in_order = [Entry(each, saved.get(each.path, Saved())) for each in search.photos]
         self.entries, self.current, self.selection = list(self._in_order), None, set()
+        self.stored_taste = next(iter(tastes.values()), None)
         self.loader.forget()
         self.opened.emit()
-        self._stop_survey()
-        self.to_estimate = len(self.entries) if len(self.entries) > 1 else 0
+        self.survey.reset(self._in_order)
         self.show(self.entries[0])
 
     def show(self, entry: Entry, *, select: bool = True) -> None:
@@ -162,10 +160,6 @@ class Workspace(QObject):
         self._ask_opinions()
         self.estimated.emit(self.current)
 
-    def set_series(self, kind: str | None) -> None:
-        self.series = kind
-        self._pool()
-
     def _start_network(self, weights: Sequence[Path]) -> NetworkThread:
         tell = partial(self._courier.post, self.said.emit)
         return NetworkThread(Estimators(self._device, weights, tell, threads=1))
@@ -177,8 +171,7 @@ class Workspace(QObject):
             self.loaded, entry.error, entry.thumbnail = loaded, None, loaded.glance.thumbnail
             self._ask_opinions()
         self.shown.emit()
-        if self.to_estimate and not self._batch:  # Only now, so that the first picture comes first.
-            self._survey()
+        self._begin_survey()  # Only now, so that the first picture comes first.
         index = self.entries.index(entry)
         near = (index + 1, index + 2, index - 1)
         self.loader.prefetch([self.entries[i].path for i in near if 0 <= i < len(self.entries)])
@@ -195,7 +188,7 @@ class Workspace(QObject):
             if entry is self.current:
                 self.opinions[method] = estimate
             if method == self.method:
-                self._record(entry, Reading.of(entry.path, glance, estimate))
+                entry.record(Reading.of(entry.path, glance, estimate))
             self.estimated.emit(entry)
 
         def failed(method: str, cause: str) -> None:
@@ -213,74 +206,19 @@ class Workspace(QObject):
             elif method == self.method:
                 heard(method, self.opinions[method])
 
-    def _record(self, entry: Entry, reading: Reading) -> None:
-        if entry.alone and entry.alone.estimate.note == reading.estimate.note:
-            return
-        # A mask for each photo would make memory grow with the shoot.
-        entry.alone = replace(reading, estimate=replace(reading.estimate, mask=None))
-        if not entry.saved.fits(reading.facts):
-            entry.saved = Saved()
-
     def _estimate_again(self) -> None:
         for entry in self.entries:
-            entry.alone = entry.in_series = None
-        self._survey()
-        self._ask_opinions()
+            entry.alone = entry.in_series = entry.error = None
+        self.survey.reset(self._in_order)
+        self._begin_survey()
+        if self.current:
+            self.loader.load(self.current.path, partial(self._arrived, self.current))
         self.estimated.emit(None)
 
-    def _stop_survey(self) -> None:
-        self._pooler.drop()
-        if self._batch:
-            self._batch.close()
-        self._batch, self.to_estimate, self.pooling = None, 0, False
+    def _begin_survey(self) -> None:
+        self.survey.begin(self.network, Request(self.method, mask_of=dict(self._own_masks).get))
 
-    def _survey(self) -> None:
-        self._stop_survey()
-        if len(self.entries) < 2:
-            return
-        entries = {entry.path: entry for entry in self._in_order}
-        request = Request(self.method, mask_of=dict(self._own_masks).get)
-        self._batch = batch = Batch(self.network, len(entries), background=True)
-        self.to_estimate, self.survey_started = len(entries), time.monotonic()
-
-        def work() -> None:
-            with batch:
-                for outcome in batch.estimate(entries, request):
-                    self._courier.post(self._surveyed, batch, entries[outcome.path], outcome)
-
-        self._surveyor.submit(work)
-
-    def _surveyed(self, batch: Batch, entry: Entry, outcome: Outcome) -> None:
-        if batch is not self._batch:
-            return
-        self.to_estimate -= 1
-        entry.thumbnail = outcome.thumbnail or entry.thumbnail
-        if outcome.reading:
-            entry.error = entry.error if entry is self.current else None
-            self._record(entry, outcome.reading)
-        elif not entry.alone:
-            entry.error = outcome.error
-        if not self.to_estimate:
-            self._pool()
+    def _surveyed(self, entry: Entry | None) -> None:
+        if entry is None and self.by_doubt:
+            self.sort_by_doubt(True)
         self.estimated.emit(entry)
-
-    def _pool(self) -> None:
-        entries = [entry for entry in self._in_order if entry.alone]
-        readings, kind = [entry.alone for entry in entries if entry.alone], self.series
-
-        def work() -> list[Reading]:
-            if kind == "smooth":
-                return smooth_over_time(readings, _TIME_LAPSE_FRAMES)
-            return match_series(readings) if kind else readings
-
-        def then(together: list[Reading]) -> None:
-            self.pooling = False
-            for entry, reading in zip(entries, together, strict=True):
-                entry.in_series = reading if kind else None
-            if self.by_doubt:
-                self.sort_by_doubt(True)
-            self.estimated.emit(None)
-
-        self.pooling = True
-        self._pooler.drop()
-        self._pooler.submit(work, then)

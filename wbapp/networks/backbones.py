@@ -40,6 +40,24 @@ def _timm_model(name: str, outputs: int, pretrained: bool) -> nn.Module:
         raise UserError(f"could not get ImageNet weights for {name}: {describe(error)}") from error
 
 
+def _torchvision_model(name: str, outputs: int, pretrained: bool) -> nn.Module:
+    from torchvision import models
+
+    if name not in models.list_models(models):
+        raise UserError(f"torchvision has no network named {name!r}")
+    try:
+        model = models.get_model(name, weights="DEFAULT" if pretrained else None)
+    except OSError as error:
+        raise UserError(f"could not get ImageNet weights for {name}: {describe(error)}") from error
+    heads = [(n, m) for n, m in model.named_modules() if isinstance(m, nn.Linear)]
+    if not heads:
+        raise UserError(f"{name} has no linear layer to replace; choose another network")
+    place, head = heads[-1]
+    parent, _, child = place.rpartition(".")
+    setattr(model.get_submodule(parent), child, nn.Linear(head.in_features, outputs))
+    return model
+
+
 class BackboneClassifier(nn.Module):
     def __init__(self, name: str, centres: Tensor, *, pretrained: bool) -> None:
         super().__init__()
@@ -51,6 +69,8 @@ class BackboneClassifier(nn.Module):
                 *(nn.Linear(4096, 4096), nn.ReLU(), nn.Dropout()),
                 nn.Linear(4096, len(centres)),
             )
+        elif name.startswith("torchvision/"):
+            self.body = _torchvision_model(name.partition("/")[2], len(centres), pretrained)
         else:
             self.body = _timm_model(name, len(centres), pretrained)
 

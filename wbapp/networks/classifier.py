@@ -22,7 +22,7 @@ from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 @dataclass(frozen=True)
 class ClassifierConfig:
     network: str = "scorer"
-    """`scorer`, `alexnet` (the paper's Table 1) or the name of a timm model."""
+    """`scorer`, `alexnet` (the paper's Table 1), `torchvision/NAME`, or a timm model's name."""
     view_side: int = 64
     views: int = 6
     """How many crops of a photo are averaged."""

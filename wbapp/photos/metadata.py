@@ -70,6 +70,15 @@ def flags_adobe_rgb(image: exiv2.Image | None) -> bool:
     )
 
 
+def analog_balance(path: Path) -> list[float]:
+    """Return the gains that a DNG says were applied to its data before it was stored."""
+    parts = [
+        each.split("/") for each in _text(read_metadata(path), "Exif.Image.AnalogBalance").split()
+    ]
+    gains = [float(each[0]) / max(float(each[-1]), 1) for each in parts]
+    return gains if len(gains) == 3 and min(gains) > 0 else [1, 1, 1]
+
+
 def read_facts(path: Path, size: tuple[int, int]) -> Facts:
     image = read_metadata(path)
     when = _text(image, "Exif.Photo.DateTimeOriginal", "Exif.Image.DateTimeOriginal")

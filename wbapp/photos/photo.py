@@ -79,7 +79,8 @@ class Facts:
     balance_was_set: bool = False
     """The photographer chose the white balance, and did not leave it on auto."""
     stated_camera: Camera | None = None
-    """The camera as other editors will take it to be. None for a four-colour sensor."""
+    """The camera as editors take it to be, for their kelvins. None where that is not known."""
+    has_four_colours: bool = False
 
 
 class Source(Protocol):

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import rawpy
 
+from wbapp.colour.camera import Camera
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.photos.completeness import check_complete
-from wbapp.photos.metadata import library_name, read_facts
+from wbapp.photos.metadata import analog_balance, library_name, read_facts
 from wbapp.photos.photo import (
     THUMBNAIL_SIDE,
     Photo,
@@ -57,7 +58,12 @@ class RawSource:
         size = upright_size(width, height, self._orientation)
         facts = read_facts(path, size)
         was_set = facts.balance_was_set and as_shot is not None
-        self.facts = replace(facts, stated_camera=stated, balance_was_set=was_set)
+        if stated and is_dng:  # RawTherapee ignores the gains that LibRaw takes into account.
+            stated = Camera(stated.daylight / analog_balance(path), stated.balanced_to_srgb)
+        four = len(sensor.daylight) == 4
+        self.facts = replace(
+            facts, stated_camera=stated, balance_was_set=was_set, has_four_colours=four
+        )
         self.thumbnail = raw_photo(self.sample).resized(*fit(size, THUMBNAIL_SIDE))
 
     def photo(self, longest_side: int | None = None) -> Photo:

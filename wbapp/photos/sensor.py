@@ -77,7 +77,8 @@ class Sensor:
             return Camera(guessed, TYPICAL.balanced_to_srgb), stated, as_shot
         unit_gains = as_shot is not None and angle(as_shot, NEUTRAL) < 1.5
         if unit_gains and max(greenness, 0.08) < _greenness(stated.daylight) / 2:
-            return Camera(np.ones(3), matrix), stated, as_shot  # Balanced in the camera already.
+            # Balanced in the camera already, by gains that each editor has its own idea of.
+            return Camera(np.ones(3), matrix), None, as_shot
         return stated, stated, as_shot
 
 

@@ -64,12 +64,10 @@ def hand_off(editor: str, reading: Reading, edit: Edit, dng_copies: Path | None 
     from wbapp.sidecars.balance import Balance
     from wbapp.sidecars.write import write_sidecar
 
-    stated, outcome = reading.facts.stated_camera, Outcome(reading.path, reading, edit=edit)
+    facts, outcome = reading.facts, Outcome(reading.path, reading, edit=edit)
     light = edit.applied(reading.before, reading.camera)
-    three_colours = reading.rendered or stated is not None
-    balance = Balance(
-        reading.path, light, stated or reading.camera, reading.rendered, three_colours
-    )
+    camera = reading.camera if reading.rendered else facts.stated_camera
+    balance = Balance(reading.path, light, camera, reading.rendered, facts.has_four_colours)
     try:
         if dng_copies and editor == "lightroom" and reading.path.suffix.lower() == ".dng":
             from wbapp.sidecars.dng import balanced_dng

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from wbapp.colour.lights import as_light
 from wbapp.errors import UserError, describe
 from wbapp.photos.photo import Facts
 from wbapp.rendering.edit import Edit
+from wbapp.shoot.reading import Taste
 
 FORMAT_VERSION = 1
 _SCHEMA = f"""
@@ -24,6 +25,7 @@ CREATE TABLE IF NOT EXISTS edits (
     path BLOB PRIMARY KEY, content TEXT NOT NULL, taken REAL, edit TEXT, accepted INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS by_content ON edits (content);
+CREATE TABLE IF NOT EXISTS tastes (folder BLOB PRIMARY KEY, taste TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -127,3 +129,17 @@ class EditStore:
                 edit = json.dumps(asdict(saved.edit)) if saved.edit else None
                 row = _key(path), content, saved.taken, edit, saved.accepted
                 database.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?, ?, ?)", row)
+
+    def load_tastes(self, paths: Sequence[Path]) -> dict[Path, Taste]:
+        """Return the strength and warmth that were set for all the photos of each one's folder."""
+        if not self.path.exists():
+            return {}
+        with self._open() as database:
+            rows = dict(database.execute("SELECT folder, taste FROM tastes").fetchall())
+            texts = {folder: rows.get(_key(folder)) for folder in {path.parent for path in paths}}
+            return {path: Taste(**json.loads(t)) for path in paths if (t := texts[path.parent])}
+
+    def save_taste(self, folders: Iterable[Path], taste: Taste) -> None:
+        with self._open() as database:
+            rows = [(_key(folder), json.dumps(asdict(taste))) for folder in folders]
+            database.executemany("INSERT OR REPLACE INTO tastes VALUES (?, ?)", rows)

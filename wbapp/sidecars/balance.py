@@ -17,9 +17,17 @@ class Balance:
     photo: Path
     light: Light
     """Kept as the photo's own RGB, since each editor defines kelvin in its own way."""
-    camera: Camera
+    stated_camera: Camera | None
     rendered: bool
-    has_three_colours: bool = True
+    has_four_colours: bool = False
+
+    @property
+    def camera(self) -> Camera:
+        if self.stated_camera is None:
+            raise UserError(
+                "this camera's lights have no kelvin in that editor; export a corrected TIFF"
+            )
+        return self.stated_camera
 
     @property
     def stored_light(self) -> Array:

@@ -23,7 +23,7 @@ _IDLE_CALIBRATION = struct.pack(
 
 
 def sidecar_name(balance: Balance) -> str:
-    if not balance.has_three_colours:
+    if balance.has_four_colours:
         raise UserError("darktable's gains need a three-colour sensor; export a corrected TIFF")
     return f"{balance.photo.name}.xmp"
 

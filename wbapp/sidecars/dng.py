@@ -11,7 +11,7 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 
 def balanced_dng(balance: Balance) -> bytes:
     """Return a copy of a DNG whose as-shot white balance is this light."""
-    if not balance.has_three_colours:
+    if balance.has_four_colours:
         raise UserError("a balanced copy needs a three-colour sensor")
     try:
         return _with_neutral(balance.photo.read_bytes(), balance.light)

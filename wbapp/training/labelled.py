@@ -11,6 +11,7 @@ import numpy as np
 from wbapp.colour.camera import TYPICAL, Camera
 from wbapp.colour.lights import Light, as_light
 from wbapp.errors import UserError, describe
+from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.read import open_source
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
 from wbapp.training.tables import Row, read_table
@@ -32,6 +33,15 @@ class Labelled:
         return zlib.crc32(repr((self.path.name, [round(v, 3) for v in self.light])).encode())
 
 
+@dataclass(frozen=True)
+class _Listed:
+    """A camera of cameras.csv, and how its images are stored."""
+
+    camera: Camera
+    black: float
+    gamma: float | None
+
+
 def load_sets(folders: Iterable[Path]) -> list[Labelled]:
     return [image for folder in folders for image in load_set(folder)]
 
@@ -46,14 +56,14 @@ def load_set(folder: Path) -> list[Labelled]:
 
 def _positive_rgb(row: Row, *columns: str) -> Light:
     values = row.numbers(*columns)
-    if len(values) != 3 or min(values) <= 0:
+    if min(values) <= 0:
         raise UserError(f"{row.place}: {', '.join(columns)} must be three numbers above zero")
     if max(values) > 200 * min(values):  # What a thousands separator in one of them leads to.
         raise UserError(f"{row.place}: {', '.join(columns)} are too unequal to be a light")
     return as_light(values)
 
 
-def _read_cameras(path: Path) -> dict[str, Camera]:
+def _read_cameras(path: Path) -> dict[str, _Listed]:
     if not path.exists():
         return {}
     columns = ("daylight_r", "daylight_g", "daylight_b")
@@ -61,16 +71,20 @@ def _read_cameras(path: Path) -> dict[str, Camera]:
     for row in read_table(path, ["camera", *columns]):
         to_srgb = TYPICAL.balanced_to_srgb
         if row.text("xyz_to_camera_d65"):
-            matrix = np.array(row.numbers("xyz_to_camera_d65"))
+            matrix = np.array(row.matrix("xyz_to_camera_d65"))
             if len(matrix) != 9 or abs(np.linalg.det(matrix.reshape(3, 3))) < 1e-6:
                 raise UserError(f"{row.place}: xyz_to_camera_d65 must be a 3 by 3 colour matrix")
             to_srgb = Camera.from_xyz_matrix(matrix.reshape(3, 3)).balanced_to_srgb
         name = row.text("camera").casefold()
-        cameras[name] = Camera(np.array(_positive_rgb(row, *columns)), to_srgb)
+        black, gamma = (row.numbers(c)[0] if row.text(c) else None for c in ("black", "gamma"))
+        if gamma is not None and not 0.5 < gamma < 4:
+            raise UserError(f"{row.place}: gamma must be a number such as 1 or 2.2")
+        camera = Camera(np.array(_positive_rgb(row, *columns)), to_srgb)
+        cameras[name] = _Listed(camera, black or 0, gamma)
     return cameras
 
 
-def _load_image(folder: Path, row: Row, cameras: dict[str, Camera]) -> Labelled:
+def _load_image(folder: Path, row: Row, cameras: dict[str, _Listed]) -> Labelled:
     path, name = folder / row.text("file"), row.text("camera")
     light = _positive_rgb(row, "r", "g", "b")
     try:
@@ -79,7 +93,7 @@ def _load_image(folder: Path, row: Row, cameras: dict[str, Camera]) -> Labelled:
         raise UserError(f"{row.place}: {row.text('file')}: {describe(error)}") from error
     if any(row.text(column) for column in _MASK_COLUMNS):
         box = np.array(row.numbers(*_MASK_COLUMNS))
-        if len(box) != 4 or box.min() < 0 or box.max() > 1:
+        if box.min() < 0 or box.max() > 1:
             raise UserError(f"{row.place}: the mask's edges must be fractions from 0 to 1")
         left, top = np.floor(box[:2] * len(sample.linear)).astype(int)
         right, bottom = np.ceil(box[2:] * len(sample.linear)).astype(int)
@@ -88,18 +102,18 @@ def _load_image(folder: Path, row: Row, cameras: dict[str, Camera]) -> Labelled:
     return Labelled(path, name or "unnamed camera", sample, light, fold)
 
 
-def _read_sample(path: Path, camera: Camera | None) -> Sample:
-    if path.suffix.lower() not in (".png", ".tif", ".tiff"):
-        sample = open_source(path).sample
-        if sample.rendered:
-            raise UserError("training needs RAW files, or linear PNG or TIFF")
-        return sample
-    if camera is None:
+def _read_sample(path: Path, listed: _Listed | None) -> Sample:
+    if path.suffix.lower() in RAW_SUFFIXES:
+        return open_source(path).sample
+    if listed is None:
         raise UserError("its camera is not in cameras.csv")
+    if listed.gamma is None and path.suffix.lower() not in (".png", ".tif", ".tiff"):
+        raise UserError("such a file is not linear, so cameras.csv must give its gamma")
     content = np.fromfile(path, np.uint8)
     flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH
     pixels = cv2.imdecode(content, flags) if content.size else None
     if pixels is None:
         raise UserError("not an image, or cut short")
-    linear = shrink_to_square(pixels, min(max(pixels.shape[:2]), SAMPLE_SIDE))
-    return Sample(linear / max(float(linear.max()), 1e-9), camera)
+    linear = np.maximum(pixels - np.float32(listed.black), 0) ** (listed.gamma or 1)
+    linear = shrink_to_square(linear, min(max(pixels.shape[:2]), SAMPLE_SIDE))
+    return Sample(linear / max(float(linear.max()), 1e-9), listed.camera)

@@ -20,15 +20,15 @@ class Row:
         return self.cells.get(column, "")
 
     def numbers(self, *columns: str) -> list[float]:
-        """Return the numbers in these cells, where one cell may hold several."""
-        return [self._number(name, word) for name in columns for word in self._words(name)]
+        return [self._number(column, self.text(column)) for column in columns]
 
-    def _words(self, column: str) -> list[str]:
-        if not (words := self.text(column).split()):
-            raise UserError(f"{self.place}: {column} is empty")
-        return words
+    def matrix(self, column: str) -> list[float]:
+        """Return the numbers that one cell holds, with spaces between."""
+        return [self._number(column, word) for word in self.text(column).split()]
 
     def _number(self, column: str, word: str) -> float:
+        if not word:
+            raise UserError(f"{self.place}: {column} is empty")
         try:
             value = float(word.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
@@ -57,7 +57,7 @@ def _rows(path: Path, text: str, delimiter: str, required: Sequence[str]) -> lis
     header: list[str] | None = None
     rows = []
     for line in reader:
-        cells = [cell.strip() for cell in line]
+        cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in line]
         names = [cell.lower() for cell in cells]
         place = f"{path}, line {reader.line_num}"
         if set(required) <= set(names):
