@@ -68,16 +68,23 @@ class Cameras:
             uniform(1.0, 1.5, count, 1, 1, 1), uniform(-1.9, 0.5, count, 1, 1, 1).exp()
         )
         self.hue_keeping = torch.zeros(count, 1, 1, 1)
+        self.fading = uniform(-1, 1, count, 1, 1, 1).clamp(min=0)
 
     def render(self, balanced: Tensor, casts: Tensor) -> Tensor:
         """Return linear sRGB, with the 256 levels of a JPEG."""
-        clipped = (balanced * casts[..., None, None]).clamp(0, 1)
+        # A window or a second lamp often lights part of a scene rightly.
+        patchy = chance(0.3, len(casts))[..., None, None] * (torch.rand(len(casts), 1, 4, 4) < 0.2)
+        reach = 1 - functional.interpolate(patchy.float(), balanced.shape[2:], mode="bilinear")
+        clipped = (balanced * casts[..., None, None] ** reach).clamp(0, 1)
         scene = mix_channels(self.to_srgb, clipped).clamp(0, 1)
         # Adobe's way: only the largest and smallest channels are toned, so that the hue stays.
         low, high = scene.aminmax(dim=1, keepdim=True)
         between = (scene - low) / (high - low + 1e-6)
         same_hue = self.tone.apply(low).lerp(self.tone.apply(high), between)
         display = self.tone.apply(scene).lerp(same_hue, self.hue_keeping)
+        # Cameras fade highlights to white, so white highlights do not prove the balance right.
+        fading = self.fading * (display.mean(1, keepdim=True) * 2.2 - 1).clamp(0, 1)
+        display = display.lerp(display.amax(1, keepdim=True), fading)
         return to_linear((to_encoded(display) * 255).round() / 255)
 
     def unrender(self, display: Tensor) -> Tensor:
@@ -127,6 +134,17 @@ def _unrender(display: Tensor) -> Tensor:
     return mix_channels(to_camera, TYPICAL_TONE.undo(display))
 
 
+def warmth_of(photos: Tensor) -> Tensor:
+    """Return how far each 8-bit photo's bright parts and its edges agree that it is warm."""
+    encoded = photos / 255
+    unclipped = encoded * (encoded.amin(1, keepdim=True) < 0.9)
+    bright = unclipped.pow(6).mean((2, 3)).pow(1 / 6)
+    edges = to_linear(encoded).diff(dim=3).abs().mean((2, 3)).pow(1 / 2.2)
+    red, green, blue = torch.stack([bright, edges], 2).unbind(1)
+    # Foliage has more red than blue too, but less red than green.
+    return torch.minimum(red / (blue + 1e-3), 1.15 * (red / (green + 1e-3)) ** 2).amin(1)
+
+
 class CastBatches:
     def __init__(
         self,
@@ -137,7 +155,10 @@ class CastBatches:
     ) -> None:
         if photos is None:
             raise UserError("this recipe needs ordinary photos too: give --photos")
-        self.recipe, self.photos = recipe, photos
+        # Many ordinary photos were shot under lamps. Learned as right, they teach it to leave
+        # a warm cast in.
+        cleanest = warmth_of(photos).argsort()[: round(len(photos) * recipe.clean_photos) or 1]
+        self.recipe, self.photos = recipe, photos[cleanest]
         self.balanced, self.lights = balanced_images(images, config.view_side)
 
     def draw_lights(self, count: int) -> Tensor:

@@ -46,6 +46,8 @@ class Recipe:
     """Train for JPEGs, on casts rendered as a camera would."""
     unspoiled: float = 0.35
     """Share of the rendered photos that are left without a cast."""
+    clean_photos: float = 0.85
+    """Share of the ordinary photos, the least warm, that this training uses."""
 
     divide_by_daylight: bool = True
     calibrate_cameras: bool = False
@@ -97,9 +99,9 @@ RECIPES = {
         rendered=True,
         divide_by_daylight=False,
         clusters=200,
-        steps=8000,
+        steps=4500,
         angle_weight=0.4,
-        photo_share=0.55,
+        photo_share=0.5,
         unspoiled=0.25,
     ),
     "paper": _PAPER,
