@@ -10,6 +10,7 @@ import rawpy
 from wbapp.colour.camera import Camera
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
+from wbapp.photos.bayer import Mosaic
 from wbapp.photos.completeness import check_complete
 from wbapp.photos.metadata import analog_balance, library_name, read_facts
 from wbapp.photos.photo import (
@@ -23,10 +24,11 @@ from wbapp.photos.photo import (
     upright,
     upright_size,
 )
-from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
+from wbapp.photos.sample import Sample, shrink_to_square
 from wbapp.photos.sensor import LINEAR_OUTPUT, Sensor, fit_matrix, saturation_level
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+_PHASE_ONE = ".iiq", ".eip", ".cap", ".tif"
 
 
 class RawSource:
@@ -43,6 +45,9 @@ class RawSource:
         self._orientation = _ORIENTATION_OF_FLIP[sizes.flip & 7]
         self._sensor = sensor = Sensor.read(raw, is_dng=is_dng)
         self._is_mosaic = raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
+
+        # LibRaw corrects Phase One's data only as it develops it.
+        self._mosaic = None if path.suffix.lower() in _PHASE_ONE else self._plain_mosaic()
 
         averaged, photosites, (width, height) = self._glance()
         if sensor.balanced_to_srgb is None and raw.num_colors > 1:
@@ -83,6 +88,8 @@ class RawSource:
         return photo.fitted(longest_side) if longest_side else photo
 
     def _develop(self, gains: Array, *, half: bool) -> Array:
+        if not half and (mosaic := self._mosaic) and mosaic.is_ordinary_rgb:
+            return mosaic.demosaic(gains)
         four_gains = [*gains, gains[1]] if len(gains) == 3 else np.resize(gains, 4).tolist()
         pixels = self._raw.postprocess(**LINEAR_OUTPUT, user_wb=four_gains, half_size=half)
         return self._makers_crop(pixels)
@@ -102,41 +109,31 @@ class RawSource:
             return pixels
         return pixels[top // step : bottom // step, left // step : right // step]
 
-    def _glance(self) -> tuple[Array, Array, tuple[int, int]]:
-        """Return the averaged square, a scatter of single photosites, and the full size."""
+    def _plain_mosaic(self) -> Mosaic | None:
         raw, sizes = self._raw, self._sizes
-        is_bayer = self._is_mosaic and np.asarray(raw.raw_pattern).size == 4
-        if not is_bayer or sizes.pixel_aspect != 1 or sizes.height > sizes.raw_height:
-            pixels = self._develop(np.ones(raw.num_colors), half=True)
-            step = 2 if raw.sizes.iwidth < sizes.width else 1
-            size = pixels.shape[1] * step, pixels.shape[0] * step
-            skip = max(min(pixels.shape[:2]) // 768, 1)
-            linear: Array = pixels[::skip, ::skip] / np.float32(65535)
-            return (
-                shrink_to_square(linear).reshape(SAMPLE_SIDE, SAMPLE_SIDE, -1),
-                linear[::2, ::2],
-                size,
-            )
-
-        # A Bayer mosaic needs no demosaicing: each of its four planes is a small photo.
-        mosaic = self._makers_crop(raw.raw_image_visible)
-        height, width = mosaic.shape
-        cropped = mosaic.shape != raw.raw_image_visible.shape
+        two_by_two = self._is_mosaic and np.asarray(raw.raw_pattern).size == 4
+        if not two_by_two or sizes.pixel_aspect != 1 or sizes.height > sizes.raw_height:
+            return None
+        values = self._makers_crop(raw.raw_image_visible)
+        cropped = values.shape != raw.raw_image_visible.shape
         top = sizes.crop_top_margin if cropped else sizes.top_margin
         left = sizes.crop_left_margin if cropped else sizes.left_margin
-        blacks, step = raw.black_level_per_channel, 2 * max(height // 1536, 1)
-        full_scale = raw.white_level - min(blacks)
-        planes: list[list[tuple[Array, Array]]] = [[] for _ in range(raw.num_colors)]
-        for row, column in np.ndindex(2, 2):
-            colour = raw.raw_color(top + row, left + column)
-            plane = mosaic[row : height - 1 + row : step, column : width - 1 + column : step]
-            linear = (plane - np.float32(blacks[colour])) / np.float32(full_scale)
-            own = planes[colour if colour < raw.num_colors else 1]
-            # Each plane lies half a photosite off the middle, which would colour every edge.
-            offset = np.array([(column - 0.5) / width, (row - 0.5) / height]) * SAMPLE_SIDE
-            own.append((_shifted(shrink_to_square(linear), offset), linear[::2, ::2]))
-        averaged = cv2.merge([np.mean([small for small, _ in own], 0) for own in planes])
-        return np.maximum(averaged, 0), cv2.merge([own[0][1] for own in planes]), (width, height)
+        colours = np.array([[raw.raw_color(top + y, left + x) for x in (0, 1)] for y in (0, 1)])
+        blacks = np.array(raw.black_level_per_channel)[colours]
+        colours[colours >= raw.num_colors] = 1  # The second green.
+        return Mosaic(values, colours, blacks, raw.white_level - blacks.min())
+
+    def _glance(self) -> tuple[Array, Array, tuple[int, int]]:
+        """Return the averaged square, a scatter of single photosites, and the full size."""
+        if self._mosaic:
+            height, width = self._mosaic.values.shape
+            return *self._mosaic.glance(), (width, height)
+        pixels = self._develop(np.ones(self._raw.num_colors), half=True)
+        step = 2 if self._raw.sizes.iwidth < self._sizes.width else 1
+        skip = max(min(pixels.shape[:2]) // 768, 1)
+        linear = pixels[::skip, ::skip] / np.float32(65535)
+        averaged = np.atleast_3d(shrink_to_square(linear))
+        return averaged, linear[::2, ::2], (pixels.shape[1] * step, pixels.shape[0] * step)
 
     def _three_channels(self, native: Array) -> Array:
         native = native / np.float32(self._saturation)
@@ -148,16 +145,10 @@ class RawSource:
         return np.minimum(mixed, 1)
 
 
-def _shifted(plane: Array, offset: Array) -> Array:
-    for amount, shape in zip(offset / 2, ((1, 3), (3, 1)), strict=True):
-        plane = cv2.filter2D(plane, -1, np.reshape([amount, 1, -amount], shape))
-    return plane
-
-
 def _demosaicing_gains(linear: Array) -> Array:
-    """Return gains that make edges equally strong in all channels, as AHD takes them to be.
+    """Return gains that make edges equally strong in all channels, as demosaicing takes them to be.
 
-    Unbalanced data costs it 4 to 11 dB. These do as well as the true light, and need no estimate.
+    Unbalanced data costs 4 to 11 dB. These do as well as the true light, and need no estimate.
     """
     planes = cv2.split(linear)
     near_clipping = cv2.dilate((np.maximum.reduce(planes) > 0.9).astype(np.uint8), np.ones((5, 5)))

@@ -4,7 +4,6 @@ Everything is a 16-bit matrix or a table look-up, strip by strip so that little 
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 
 import cv2
@@ -16,6 +15,7 @@ from wbapp.colour.profiles import LEVELS, Space
 from wbapp.colour.spaces import Array
 from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
+from wbapp.strips import in_strips
 
 Step = Callable[[Array], Array]
 
@@ -32,23 +32,14 @@ def render(photo: Photo, edit: Edit, space: Space, bits: int = 8) -> Array:
     else:
         steps = _rendered_steps(colour, 8 * photo.pixels.itemsize, light, space, edit.gamma, bits)
     result = np.empty(photo.pixels.shape, f"uint{bits}")
-    rows = max(_STRIP_PIXELS // photo.size[0], 1)
-    tops = iter(range(0, len(result), rows))
 
-    def work() -> None:
-        for top in tops:
-            strip = photo.pixels[top : top + rows]
-            for step in steps:
-                strip = step(strip)
-            result[top : top + rows] = strip
+    def work(top: int, bottom: int) -> None:
+        strip = photo.pixels[top:bottom]
+        for step in steps:
+            strip = step(strip)
+        result[top:bottom] = strip
 
-    # OpenCV lets go of the interpreter, so helpers take strips in parallel.
-    helpers = min(cv2.getNumThreads(), len(result) // rows, 4) - 1
-    with ThreadPoolExecutor(max(helpers, 1)) as threads:
-        helping = [threads.submit(work) for _ in range(helpers)]
-        work()
-    for each in helping:
-        each.result()
+    in_strips(len(result), max(_STRIP_PIXELS // photo.size[0], 1), work)
     return result
 
 

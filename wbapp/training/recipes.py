@@ -87,13 +87,16 @@ _PAPER = Recipe(
 
 RECIPES = {
     "any-camera": Recipe(),
+    # Few labelled images, so it leans harder on ordinary photos and on augmentation.
     "same-camera": Recipe(
         steps=2500,
-        patchwork=0.01,
         calibrate_cameras=True,
         gain_jitter=0.012,
-        invented_cameras=0.3,
-        relit=0.2,
+        relit=0.5,
+        smallest_crop=0.4,
+        patchwork=0.01,
+        photo_share=0.75,
+        last_photo_share=0.35,
     ),
     "rendered": Recipe(
         rendered=True,
@@ -109,7 +112,7 @@ RECIPES = {
     "paper-small": replace(
         _PAPER,
         network="mobilenetv3_small_100.lamb_in1k",
-        steps=600,
+        steps=400,
         learning_rate=3e-3,
         crop_side=64,
         smallest_crop=0.5,

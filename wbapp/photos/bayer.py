@@ -1,0 +1,101 @@
+"""Plain Bayer mosaics, which nearly all cameras have.
+
+They are demosaiced here because LibRaw's AHD would take most of an export's time.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wbapp.colour.spaces import Array
+from wbapp.photos.sample import SAMPLE_SIDE, shrink_to_square
+from wbapp.strips import in_strips
+
+_STRIP_ROWS, _OVERLAP = 96, 8
+# Hamilton and Adams's estimate of the missing colour along a line, less the photosite's own.
+_DIFFERENCE = np.array([[-0.25, 0.5, -0.5, 0.5, -0.25]], np.float32)
+_ALONG = np.array([[0.25, 0.5, 0.25]], np.float32)
+_SLOPE = np.array([[-1, 0, 1]], np.float32)
+_TENT = np.array([0.5, 1, 0.5], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Mosaic:
+    values: Array
+    colours: Array
+    """The channel of each of the top left 2 by 2 photosites."""
+    blacks: Array
+    """Their black levels."""
+    full_scale: float
+
+    @property
+    def is_ordinary_rgb(self) -> bool:
+        """Some makers mark dead photosites with zero, and LibRaw knows how to mend those."""
+        greens_alternate = np.array_equal(self.colours == 1, (self.colours == 1)[::-1, ::-1])
+        has_dead = self.blacks.min() > 0 and self.values.min() == 0
+        return self.colours.max() == 2 and greens_alternate and not has_dead
+
+    def glance(self) -> tuple[Array, Array]:
+        """Return the averaged square and a scatter of single photosites, with no demosaicing."""
+        height, width = self.values.shape
+        step = 2 * max(height // 1536, 1)
+        planes: list[list[tuple[Array, Array]]] = [[] for _ in range(self.colours.max() + 1)]
+        for row, column in np.ndindex(2, 2):
+            plane = self.values[row : height - 1 + row : step, column : width - 1 + column : step]
+            linear = (plane - np.float32(self.blacks[row, column])) / np.float32(self.full_scale)
+            # Each plane lies half a photosite off the middle, which would colour every edge.
+            offset = np.array([(column - 0.5) / width, (row - 0.5) / height]) * SAMPLE_SIDE
+            small = _shifted(shrink_to_square(linear), offset)
+            planes[self.colours[row, column]].append((small, linear[::2, ::2]))
+        averaged = cv2.merge([np.mean([small for small, _ in own], 0) for own in planes])
+        return np.maximum(averaged, 0), cv2.merge([own[0][1] for own in planes])
+
+    def demosaic(self, gains: Array) -> Array:
+        """Return 16-bit RGB times `gains`, scaled so that the largest gain just fills it."""
+        height, width = self.values.shape
+
+        def tiled(cell: Array) -> Array:
+            repeats = _STRIP_ROWS // 2 + _OVERLAP, width // 2 + 1
+            return np.ascontiguousarray(np.tile(cell.astype(np.float32), repeats)[:, :width])
+
+        scales = gains[self.colours] / gains.max() * 65535 / self.full_scale
+        signs = np.where(self.colours == 1, -1, 1)
+        cells = self.blacks, scales, signs, self.colours == 0, self.colours == 2
+        patterns, result = [tiled(cell) for cell in cells], np.empty((height, width, 3), np.uint16)
+
+        def work(top: int, bottom: int) -> None:
+            start, end = max(top - _OVERLAP, 0), min(bottom + _OVERLAP, height)
+            black, scale, sign, is_red, is_blue = (each[: end - start] for each in patterns)
+            # Square roots keep a bright edge from overshooting to black on its dark side.
+            roots = cv2.sqrt(np.maximum(self.values[start:end] - black, 0) * scale)
+            planes = _interpolate(roots, sign, is_red, is_blue)
+            rgb = cv2.merge([plane[top - start : bottom - start] for plane in planes])
+            cv2.multiply(rgb, np.abs(rgb), result[top:bottom], dtype=cv2.CV_16U)
+
+        in_strips(height, _STRIP_ROWS, work)
+        return result
+
+
+def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> list[Array]:
+    """Find green less red or blue, along rows or columns as it varies less, then spread it out."""
+    smoothed, doubts = [], []
+    for turn in (np.asarray, np.transpose):
+        difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
+        difference *= sign
+        smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
+        roughness = cv2.blur(np.abs(cv2.filter2D(difference, -1, turn(_SLOPE))), (5, 5))
+        roughness += 0.02
+        doubts.append(np.square(roughness, out=roughness))
+    difference = cv2.blendLinear(smoothed[0], smoothed[1], doubts[1], doubts[0])
+    at_red, at_blue = difference * is_red, difference * is_blue
+    green = values + at_red
+    green += at_blue
+    red, blue = (green - cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
+    return [red, green, blue]
+
+
+def _shifted(plane: Array, offset: Array) -> Array:
+    for amount, shape in zip(offset / 2, ((1, 3), (3, 1)), strict=True):
+        plane = cv2.filter2D(plane, -1, np.reshape([amount, 1, -amount], shape))
+    return plane

@@ -1,0 +1,22 @@
+"""Work on a large image strip by strip, on as many threads as OpenCV may use."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+
+
+def in_strips(height: int, rows: int, work: Callable[[int, int], None]) -> None:
+    """Call `work(top, bottom)` for each strip. OpenCV lets go of the interpreter as it works."""
+    tops = iter(range(0, height, rows))
+
+    def take_strips() -> None:
+        for top in tops:
+            work(top, min(top + rows, height))
+
+    helpers = min(cv2.getNumThreads(), height // rows, 4) - 1
+    with ThreadPoolExecutor(max(helpers, 1)) as threads:
+        helping = [threads.submit(take_strips) for _ in range(helpers)]
+        take_strips()
+    for each in helping:
+        each.result()
