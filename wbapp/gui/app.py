@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from wbapp.errors import UserError
@@ -31,7 +32,10 @@ def start(
 
 
 def run(paths: Sequence[Path], device: str, weights: Sequence[Path]) -> int:
-    app, window = start(paths, device, weights)
+    def close_soon(*_: object) -> None:
+        QTimer.singleShot(0, QApplication.closeAllWindows)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: window.close())
+        signal.signal(number, close_soon)
+    app, _window = start(paths, device, weights)
     return app.exec()

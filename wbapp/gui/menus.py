@@ -129,7 +129,7 @@ def _table(window: "Window") -> dict[str, list[Item | None]]:
             Item("next", "&Next Photo", lambda: shoot.step(1), ["Right"], when=has_many),
             Item("previous", "&Previous Photo", lambda: shoot.step(-1), ["Left"], when=has_many),
             Item("doubtful", "Next Worth a &Look", shoot.next_doubtful, ["N"], when=has_many),
-            Item("accept", "&Accept", editing.accept, ["A", "Return"],
+            Item("accept", "&Accept", editing.accept, ["A"],
                  "Keep this photo as it looks now, and go to the next", has_edit),
             Item("by_doubt", "Sort by &Doubt", shoot.sort_by_doubt, ["Ctrl+D"], when=has_many,
                  checked=lambda: shoot.by_doubt),
