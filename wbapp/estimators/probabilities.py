@@ -12,7 +12,7 @@ _SMOOTHING_DEGREES = 1.5
 _LEAST_PEAK = 0.15
 _PEAKS_APART_DEGREES = 5.0
 _NO_CAST_DEGREES = 5.0
-_SURE_OF_A_CAST = (0.15, 0.45)
+_SURE_OF_A_CAST = (0.3, 0.6)
 
 
 def degrees_between(centres: Array) -> Array:

@@ -15,7 +15,7 @@ from wbapp.rendering.edit import Edit
 from wbapp.shoot.jobs import Glance
 
 # Degrees of uncertainty. A camera's matrix and tone curve widen every angle in a rendered photo.
-_DOUBTFUL_RAW, _DOUBTFUL_RENDERED = 6.5, 17.0
+_DOUBTFUL_RAW, _DOUBTFUL_RENDERED = 6.5, 12.0
 
 
 @dataclass(frozen=True, eq=False)
