@@ -26,7 +26,9 @@ with tempfile.TemporaryDirectory() as folder:
     for name in sys.argv[1:]:
         source = open_source(Path(name))
         small = source.photo().fitted(max(source.facts.size) // 2)  # Halved, to be truly RGB.
-        scene = 0.6 * srgb_to_linear(render(small, Edit(small.before), named_space("srgb"), 16) / 65535)
+        scene = 0.6 * srgb_to_linear(
+            render(small, Edit(small.before), named_space("srgb"), 16) / 65535
+        )
         truth, path = sensed(scene, NEUTRAL), Path(folder, "a.dng")
         with rawpy.imread(str(write_dng(path, scene, NEUTRAL))) as raw:
             ahd = raw.postprocess(**LINEAR_OUTPUT, user_wb=[1] * 4) / 65535

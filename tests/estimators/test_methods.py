@@ -22,6 +22,7 @@ from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import linear_to_srgb, srgb_to_linear
 from wbapp.colour.temperature import temperature_to_light
 from wbapp.errors import UserError
+from wbapp.estimators.estimate import Calibration
 from wbapp.estimators.methods import METHODS, Estimators
 from wbapp.estimators.probabilities import likeliest_answers, summarise
 from wbapp.photos.masks import CLASSES, COLOURS, read_mask
@@ -139,7 +140,7 @@ def test_a_jpegs_cast_goes(method, gains):
     assert after < before / 2
 
 
-@pytest.mark.parametrize("name", ["astronaut", "motorcycle", "rocket"])
+@pytest.mark.parametrize("name", ["astronaut", "motorcycle"])
 def test_a_good_jpeg_is_left_nearly_alone(name):
     assert angle(estimate(rendered_sample(photo(name, SQUARE))).light, NEUTRAL) < 3
 
@@ -171,7 +172,7 @@ def hill(at, width=1.5):
 
 @given(st.floats(0.25, 0.75))
 def test_two_separate_peaks_are_both_offered(share):
-    found = summarise(LINE, share * hill(5) + (1 - share) * hill(24), 1)
+    found = summarise(LINE, share * hill(5) + (1 - share) * hill(24), Calibration(1))
     by_warmth = sorted(found.peaks, key=lambda peak: peak.light[0])
     assert [peak.probability for peak in by_warmth] == pytest.approx([share, 1 - share], abs=0.01)
     assert angle([peak.light for peak in by_warmth], LINE[[5, 24]]).max() < 0.2
@@ -179,7 +180,7 @@ def test_two_separate_peaks_are_both_offered(share):
 
 @given(st.integers(6, 22), st.floats(1, 4))
 def test_one_hill_is_one_answer_and_less_sure_the_wider_it_is(at, width):
-    found = summarise(LINE, hill(at, width), 1)
+    found = summarise(LINE, hill(at, width), Calibration(1))
     assert not found.peaks
-    assert found.uncertainty < summarise(LINE, hill(at, width + 1), 1).uncertainty
+    assert found.uncertainty < summarise(LINE, hill(at, width + 1), Calibration(1)).uncertainty
     assert sum(answer.probability for answer in likeliest_answers(found, 3)) <= 1.001

@@ -11,6 +11,7 @@ from tests.estimators.test_methods import LINE, hill
 from tests.files import CAMERA, DAYLIGHT, TUNGSTEN, photo, write_dng, write_image
 from wbapp.colour.lights import angle, as_light
 from wbapp.errors import UserError
+from wbapp.estimators.estimate import Calibration
 from wbapp.estimators.probabilities import summarise
 from wbapp.photos.photo import Facts
 from wbapp.photos.read import open_source
@@ -24,7 +25,14 @@ KEPT = Saved(Edit(TUNGSTEN, 0.7, -12.0, 1.1), accepted=True, taken=5.0)
 
 def reading(at, taken=0.0, camera="A", before=DAYLIGHT, width=2.0, **facts):
     described = Facts((1, 1), camera, taken, **facts)
-    return Reading(Path("a"), described, CAMERA, before, False, summarise(LINE, hill(at, width), 2))
+    return Reading(
+        Path("a"),
+        described,
+        CAMERA,
+        before,
+        False,
+        summarise(LINE, hill(at, width), Calibration(2)),
+    )
 
 
 def test_edits_follow_a_moved_photo_but_not_a_copy(tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wbapp.bundled import shipped_weights
-from wbapp.estimators.estimate import Estimate
+from wbapp.estimators.estimate import Calibration, Estimate
 from wbapp.estimators.probabilities import spare_good_photo, summarise
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
@@ -33,8 +33,9 @@ class ClassifierEstimator:
         probabilities = self._device.run(
             model.network, lambda network: replace(model, network=network).probabilities(samples)
         )
+        calibration = Calibration(model.config.uncertainty_scale, model.config.uncertainty_floor)
         estimates = [
-            summarise(model.centres(sample.camera), own, model.config.uncertainty_scale)
+            summarise(model.centres(sample.camera), own, calibration)
             for sample, own in zip(samples, probabilities, strict=True)
         ]
         return (

@@ -1,5 +1,6 @@
 """What goes into an estimator and what comes out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -17,6 +18,17 @@ class Peak:
     probability: float
 
 
+@dataclass(frozen=True)
+class Calibration:
+    """From the spread of the probabilities to the angle that holds nine true lights in ten."""
+
+    scale: float = 1.0
+    floor: float = 0.0
+
+    def uncertainty(self, spread: float) -> float:
+        return math.hypot(self.scale * spread, self.floor)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """All lights are in the RGB of the sample's camera."""
@@ -28,8 +40,7 @@ class Estimate:
     probabilities: Array | None = None
     peaks: tuple[Peak, ...] = ()
     """Likeliest first. Empty unless the probabilities have two or more separate peaks."""
-    uncertainty_scale: float = 1.0
-    """The model's factor from the spread of probabilities to `uncertainty`."""
+    calibration: Calibration = Calibration()
     note: str | None = None
     """Why the photo is left as it is, when it is."""
     gamma: float | None = None

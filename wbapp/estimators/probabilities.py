@@ -6,7 +6,7 @@ import numpy as np
 
 from wbapp.colour.lights import NEUTRAL, angle, as_light, unit
 from wbapp.colour.spaces import Array
-from wbapp.estimators.estimate import Estimate, Peak
+from wbapp.estimators.estimate import Calibration, Estimate, Peak
 
 _SMOOTHING_DEGREES = 1.5
 _LEAST_PEAK = 0.15
@@ -24,7 +24,7 @@ def spread_around(light: Array, centres: Array, probabilities: Array) -> float:
     return float(probabilities @ angle(centres, light))
 
 
-def summarise(centres: Array, probabilities: Array, uncertainty_scale: float) -> Estimate:
+def summarise(centres: Array, probabilities: Array, calibration: Calibration) -> Estimate:
     """Return the weighted mean of the centres (Oh and Kim, section 3.4), and what surrounds it."""
     centres = unit(centres)
     mean = probabilities @ centres
@@ -32,11 +32,11 @@ def summarise(centres: Array, probabilities: Array, uncertainty_scale: float) ->
     separate = tuple(peak for peak in peaks if peak.probability >= _LEAST_PEAK)
     return Estimate(
         light=as_light(mean),
-        uncertainty=uncertainty_scale * spread_around(mean, centres, probabilities),
+        uncertainty=calibration.uncertainty(spread_around(mean, centres, probabilities)),
         centres=centres.astype(np.float32),
         probabilities=probabilities.astype(np.float32),
         peaks=separate if len(separate) > 1 else (),
-        uncertainty_scale=uncertainty_scale,
+        calibration=calibration,
     )
 
 
@@ -77,5 +77,5 @@ def spare_good_photo(estimate: Estimate) -> Estimate:
     centres, probabilities = estimate.centres, estimate.probabilities
     has_cast = probabilities[angle(centres, NEUTRAL) > _NO_CAST_DEGREES].sum()
     light = np.power(estimate.light, np.interp(has_cast, _SURE_OF_A_CAST, (0, 1)))
-    uncertainty = estimate.uncertainty_scale * spread_around(light, centres, probabilities)
+    uncertainty = estimate.calibration.uncertainty(spread_around(light, centres, probabilities))
     return replace(estimate, light=(float(light[0]), 1.0, float(light[2])), uncertainty=uncertainty)

@@ -109,7 +109,7 @@ def score_casts(
                 ]
                 if rated and test != "untouched photos":
                     errors, doubts = np.array(rated).T
-                    summary = calibration(errors, doubts, model.config.uncertainty_scale)
+                    summary = calibration(errors, doubts)
                     result.notes.append(f"{folder.name}, {test}: {summary}")
             for name, balance in _opencv_balancers().items():
                 outputs[name] = [balance(wrong) for wrong, _ in pairs]

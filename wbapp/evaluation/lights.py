@@ -90,13 +90,13 @@ def cross_validate(
         yield from score_model(model, [i for i in images if i.fold == fold], run.device)
 
 
-def calibration(errors: Array, uncertainties: Array, scale: float) -> str:
+def calibration(errors: Array, uncertainties: Array) -> str:
     by_doubt, quarter = errors[np.argsort(uncertainties)], max(len(errors) // 4, 1)
     ratio = by_doubt[-quarter:].mean() / max(by_doubt[:quarter].mean(), 1e-9)
-    needed = scale * np.quantile(errors / np.maximum(uncertainties, 1e-9), 0.9)
+    needed = np.quantile(errors / np.maximum(uncertainties, 1e-9), 0.9)
     return (
         f"{np.mean(errors <= uncertainties):.1%} of true lights lie within the uncertainty "
-        f"(uncertainty_scale={needed:.2f} would give 90%). "
+        f"({needed:.2f} times it would hold 90%). "
         f"The least sure quarter has {ratio:.2f} times the error of the surest."
     )
 
@@ -115,7 +115,7 @@ def report(by_method: dict[str, list[Scored]]) -> Report:
             result.rows.append([method, name, len(own), *statistics(own)])
         if all(each.estimate.uncertainty is not None for each in scored):
             doubts = np.array([each.estimate.uncertainty for each in scored])
-            summary = calibration(errors, doubts, scored[0].estimate.uncertainty_scale)
+            summary = calibration(errors, doubts)
             result.notes.append(f"{method}: {summary}")
         axes.ecdf(errors, label=plain(method))
     axes.set(xlabel="Error, degrees", ylabel="Share of images below it", xlim=(0, 12))

@@ -32,6 +32,8 @@ class ClassifierConfig:
     """Work relative to each camera's D65 response, which lays all cameras' lights on one curve."""
     uncertainty_scale: float = 1.0
     """From the spread of the probabilities to the angle that holds nine true lights in ten."""
+    uncertainty_floor: float = 0.0
+    """Degrees that no probabilities show: each new camera differs a little from its matrix."""
     known_cameras: list[list[float]] = field(default_factory=list)
     """For each calibrated camera: its stated D65 response, then the one its lights show."""
     rendered: bool = False

@@ -15,7 +15,7 @@ from wbapp.rendering.edit import Edit
 from wbapp.shoot.jobs import Glance
 
 # Degrees of uncertainty. A camera's matrix and tone curve widen every angle in a rendered photo.
-_DOUBTFUL_RAW, _DOUBTFUL_RENDERED = 6.5, 12.0
+_DOUBTFUL_RAW, _DOUBTFUL_RENDERED = 5.2, 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Reading:
             return "The white balance set in the camera looks right, so it is kept."
         if self.rendered and angle(estimate.light, self.before) < 0.01:
             return "No cast was found, so the photo is left as it is."
-        return f"{'Sure' if self.doubt < 0.55 else 'Fairly sure'}: {within}."
+        return f"{'Sure' if self.doubt < 0.72 else 'Fairly sure'}: {within}."
 
     def temperature(self, light: Light) -> tuple[float, float]:
         return light_to_temperature(light, self.camera)

@@ -79,7 +79,7 @@ def pool(estimates: Sequence[Estimate], *, rendered: bool = False) -> Estimate:
     first = estimates[0]
     assert first.centres is not None
     probabilities = _pooled([np.asarray(each.probabilities) for each in estimates])
-    pooled = summarise(first.centres, probabilities, first.uncertainty_scale)
+    pooled = summarise(first.centres, probabilities, first.calibration)
     pooled = spare_good_photo(pooled) if rendered else pooled
     # Agreement between like frames is no proof, so the group is no surer than its surest photo.
     surest = min(each.uncertainty or 0 for each in estimates)

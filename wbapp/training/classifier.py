@@ -31,6 +31,7 @@ def config_for(recipe: Recipe, images: Sequence[Labelled]) -> ClassifierConfig:
         largest_turn=recipe.view_turn,
         divide_by_daylight=recipe.divide_by_daylight,
         uncertainty_scale=recipe.uncertainty_scale,
+        uncertainty_floor=recipe.uncertainty_floor,
         rendered=recipe.rendered,
         seen=[image.checksum for image in images],
     )
@@ -57,7 +58,9 @@ def train_classifier(
 
     data = f"images {sum(config.seen)}, photos {0 if photos is None else len(photos)}"
     # How the finished model looks at a photo may change without training it again.
-    learned = replace(recipe, views=1, smallest_view=1.0, uncertainty_scale=1.0)
+    learned = replace(
+        recipe, views=1, smallest_view=1.0, uncertainty_scale=1.0, uncertainty_floor=0.0
+    )
     fit(network, _optimisers(network, recipe), loss_at, recipe.steps, run, f"{learned} {data}")
     return Classifier(config, network)
 

@@ -56,7 +56,8 @@ class Recipe:
     views: int = 10
     smallest_view: float = 0.85
     view_turn: float = 0.0
-    uncertainty_scale: float = 1.75
+    uncertainty_scale: float = 1.5
+    uncertainty_floor: float = 2.8
 
 
 _PAPER = Recipe(
@@ -100,6 +101,8 @@ RECIPES = {
     ),
     "rendered": Recipe(
         rendered=True,
+        uncertainty_scale=1.75,
+        uncertainty_floor=0.0,
         divide_by_daylight=False,
         clusters=200,
         steps=4500,
