@@ -35,9 +35,10 @@ with tempfile.TemporaryDirectory() as folder:
         ours = open_source(write_dng(path, scene, TUNGSTEN)).photo().linear() / TUNGSTEN
         ours *= truth.mean() / ours.mean()
         inner = np.s_[8:-8, 8:-8]
-        gains.append([
-            np.subtract(*(cv2.PSNR(x[inner] ** power, truth[inner] ** power, 1) for x in (ours, ahd)))
-            for power in (1, 1 / 2.2)
-        ])  # fmt: skip
+        scores = [
+            [cv2.PSNR(each[inner] ** power, truth[inner] ** power, 1) for power in (1, 1 / 2.2)]
+            for each in (ours, ahd)
+        ]
+        gains.append(np.subtract(*scores))
 for kind, own in zip(("Linear", "Gamma-encoded"), np.transpose(gains), strict=True):
     print(f"{kind}, dB above AHD: mean {own.mean():+.1f}, worst {own.min():+.1f}", own.round(1))
