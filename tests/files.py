@@ -1,4 +1,4 @@
-"""Real files for the tests, made from the public-domain photos that scikit-image ships."""
+"""Real files for the tests, made from the photos that scikit-image ships."""
 
 import hashlib
 import json

@@ -30,7 +30,8 @@ _ODD_LIGHTS = {"candle": (1850, 0), "green": (5000, 130), "blue": (25_000, 0)}
 def _noisy(linear: Array, random: np.random.Generator) -> Array:
     """Add the noise of about ISO 6400: 600 electrons fill a photosite."""
     spread = np.sqrt(linear / 600 + (2 / 600) ** 2)
-    return linear + spread * random.standard_normal(linear.shape, np.float32)
+    noisy = linear + spread * random.standard_normal(linear.shape, np.float32)
+    return np.where(linear >= 1, 1, np.minimum(noisy, 1))  # A full photosite has no noise.
 
 
 def _variants(whole: Photo, half: Photo) -> dict[str, Array]:
