@@ -169,8 +169,8 @@ class Editing(QObject):
                 taken = entry.reading.facts.taken if entry.reading else saved.taken
                 entry.saved = self._unsaved[entry.path] = Saved(saved.edit, saved.accepted, taken)
         self._saver.submit(self._save)
-        entry, edit = workspace.current, self.edit
-        alone = entry.reading if entry and workspace.entries == [entry] else None
+        shown, edit = workspace.current, self.edit
+        alone = shown.reading if shown and workspace.entries == [shown] else None
         if new_taste:
             workspace.preferences.strength = self.taste.strength
         elif alone and edit and edit.light == alone.suggested:

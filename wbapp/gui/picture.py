@@ -108,7 +108,7 @@ class Picture(QWidget):
             bare = event.region()
             if self.frames and not self.frames[0].after.hasAlphaChannel():
                 bare -= self._visible().toRect().adjusted(2, 2, -2, -2)
-            for part in bare:
+            for part in bare:  # type: ignore[attr-defined]
                 painter.fillRect(part, theme.SURROUND)
             if self.frames:
                 self._paint_photo(painter)

@@ -84,11 +84,12 @@ def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> l
         difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
         difference *= sign
         smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
-        roughness = cv2.blur(np.abs(cv2.filter2D(difference, -1, turn(_SLOPE))), (5, 5))
+        roughness: Array = cv2.blur(np.abs(cv2.filter2D(difference, -1, turn(_SLOPE))), (5, 5))
         roughness += 0.02
         doubts.append(np.square(roughness, out=roughness))
     difference = cv2.blendLinear(smoothed[0], smoothed[1], doubts[1], doubts[0])
-    at_red, at_blue = difference * is_red, difference * is_blue
+    at_red: Array = difference * is_red
+    at_blue: Array = difference * is_blue
     green = values + at_red
     green += at_blue
     red, blue = (green - cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
