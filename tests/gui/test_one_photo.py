@@ -163,7 +163,7 @@ def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):
     user = start(raw)
     plot, estimate, corrected = user.window.plot, user.editing.light, user.patch(0.6)
     centres = user.shoot.current.reading.estimate.centres
-    cluster = centres[np.abs(angle(centres, estimate) - 9).argmin()]
+    cluster = centres[angle(centres, np.add(DAYLIGHT, TUNGSTEN)).argmin()]
     at, canvas = plot.to_widget(*rgb_to_rg(cluster)).toPoint(), plot.viewport()
 
     QTest.mouseMove(canvas, at + QPoint(1, 0))

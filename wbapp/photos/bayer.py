@@ -84,8 +84,9 @@ def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> l
         difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
         difference *= sign
         smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
-        roughness: Array = cv2.blur(np.abs(cv2.filter2D(difference, -1, turn(_SLOPE))), (5, 5))
-        roughness += 0.02
+        slopes = np.abs(cv2.filter2D(difference, -1, turn(_SLOPE)))
+        roughness: Array = cv2.boxFilter(slopes, -1, (5, 5), normalize=False)
+        roughness += 0.5  # Far above the 1e-5 that blendLinear adds to its divisor.
         doubts.append(np.square(roughness, out=roughness))
     difference = cv2.blendLinear(smoothed[0], smoothed[1], doubts[1], doubts[0])
     at_red: Array = difference * is_red
