@@ -76,7 +76,9 @@ def main() -> None:
         for job, sources in (("24 MP", big), ("real", real)) if "estimate" in given.jobs else ():
             folder = repeat_files(sources, work / job, 200)
             theirs = measure([sys.executable, "-c", RAWPY_LOOP, folder])
-            for command in (["estimate"], ["sidecar", "--for", "rawtherapee"]):
+            commands = [["estimate"], ["sidecar", "--for", "rawtherapee"]]
+            # Some old cameras rightly get no sidecar, which would fail the run.
+            for command in commands if sources is big else commands[:1]:
                 ours = measure([*WBAPP, *command, folder, *device])
                 show(f"`{command[0]}`, 200 {job} RAWs", ours, "rawpy loop", theirs)
         if "jpeg" in given.jobs:
