@@ -11,6 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import pytest
+import skimage.color
 import skimage.data
 import tifffile
 from PIL import Image
@@ -68,7 +69,7 @@ def middle(pixels):
 
 def lab(srgb):
     scaled = srgb / np.iinfo(srgb.dtype).max
-    return cv2.cvtColor(scaled.astype(np.float32), cv2.COLOR_RGB2Lab)
+    return skimage.color.rgb2lab(scaled)  # OpenCV interpolates, and finds chroma in a true grey.
 
 
 def chroma(srgb):
