@@ -89,12 +89,16 @@ class Shoot(ExitStack):
         self._done = self._skipped = self._doubtful = 0
         self._reference = self._read_reference(choices.match) if choices.match else None
 
+    def _mask_file(self, photo: Path) -> Path | None:
+        mask = self.choices.mask
+        return mask / f"{photo.stem}.png" if mask and mask.is_dir() else mask
+
     def _mask_of(self, photo: Path) -> Array | None:
-        if not (mask := self.choices.mask):
+        if not (file := self._mask_file(photo)):
             return None
         from wbapp.photos.masks import read_mask
 
-        return read_mask(mask / f"{photo.stem}.png" if mask.is_dir() else mask, SAMPLE_SIDE)
+        return read_mask(file, SAMPLE_SIDE)
 
     def _read_reference(self, path: Path) -> tuple[Reading, Light]:
         (outcome,) = self.batch.estimate([path], self.request)
@@ -157,9 +161,8 @@ class Shoot(ExitStack):
 
     def _recipe_for(self, path: Path) -> object:
         """Return all that `_edit_for` depends on, apart from the photo itself."""
-        choices, mask = self.choices, self.choices.mask
-        files = [*choices.weights, choices.match]
-        files.append(mask / f"{path.stem}.png" if mask and mask.is_dir() else mask)
+        choices = self.choices
+        files = [*choices.weights, choices.match, self._mask_file(path)]
         changed = [(file.name, file.stat().st_mtime_ns) for file in files if file and file.exists()]
         saved = self.saved.get(path)
         reference = self._reference and [round(value, 3) for value in self._reference[1]]
