@@ -9,37 +9,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
-from tests.files import CAMERA, DAYLIGHT, TUNGSTEN, photo, scene, sensed, write_dng, write_image
+from tests.files import DAYLIGHT, TUNGSTEN, photo, write_dng, write_image
+from tests.training.sets import write_set
 from wbapp.colour.lights import angle, unit
 from wbapp.errors import UserError
 from wbapp.evaluation.casts import colour_difference
 from wbapp.evaluation.lights import statistics
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.device import Device
-from wbapp.photos.photo import to_16_bits
 from wbapp.training import classifier, loop
-from wbapp.training.batches import LinearBatches
+from wbapp.training.batches import Extras, LinearBatches
 from wbapp.training.clusters import angular_k_means
 from wbapp.training.labelled import load_set
 from wbapp.training.recipes import RECIPES, Recipe
 
 TINY = [f"--set={each}" for each in ("steps=3", "batch=4", "clusters=6", "views=2")]
-
-
-def write_set(folder, count=12, prefix="i"):
-    folder.mkdir(parents=True)
-    rows = ["file,camera,r,g,b,fold"]
-    for index in range(count):
-        light = (DAYLIGHT, TUNGSTEN)[index // 2 % 2]
-        linear = sensed(np.roll(scene(size=(72, 48)), 5 * index, 1), light)
-        imagecodecs.imwrite(folder / f"{prefix}{index}.png", to_16_bits(linear))
-        rows.append(f"{prefix}{index}.png,Box,{light[0]},1,{light[2]},{index % 3}")
-    (folder / "labels.csv").write_text("\n".join(rows))
-    daylight = ",".join(map(str, CAMERA.daylight))
-    (folder / "cameras.csv").write_text(
-        f"camera,daylight_r,daylight_g,daylight_b\nBox,{daylight}\n"
-    )
-    return folder
 
 
 @pytest.fixture
@@ -66,7 +50,7 @@ def test_augmentation_keeps_grey_on_the_label(labelled):
     for image in images:
         image.sample.linear[:] = np.multiply(image.light, 0.5)
     recipe = Recipe(noise=0, rare_lights=0.3, patchwork=0)
-    batch = LinearBatches(images, recipe, classifier.config_for(recipe, images)).draw(0)
+    batch = LinearBatches(images, recipe, classifier.config_for(recipe, images), Extras()).draw(0)
     assert angle(batch.images.sum((2, 3)), batch.lights).max() < 0.01
     assert len(np.unique(unit(batch.lights).round(5), axis=0)) == recipe.batch
 

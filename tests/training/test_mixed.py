@@ -5,7 +5,7 @@ import torch
 
 from tests.files import photo, write_image
 from tests.shoot.test_mixed import write_mixed
-from tests.training.test_classifier import write_set
+from tests.training.sets import write_set
 from wbapp.training import relighting
 from wbapp.training.rooms import load_rooms
 

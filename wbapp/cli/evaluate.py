@@ -20,8 +20,9 @@ from wbapp.cli.train import (
     RecipeName,
     Seed,
     Settings,
+    Spectra,
     find_recipe,
-    training_photos,
+    read_extras,
 )
 from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
@@ -83,6 +84,7 @@ def evaluate(
     recipe: RecipeName = "any-camera",
     settings: Settings = None,
     photos: Photos = None,
+    spectra: Spectra = None,
     runs: Runs = Path("runs"),
     validation: Annotated[
         bool, Option("--validation", help="Score ordinary photos' validation split, not the test.")
@@ -115,10 +117,10 @@ def evaluate(
             path = raw_classifier(estimators.weights)
             return lights.score_model(Classifier.load(path), images, run.device)
         chosen = classifier_recipe(recipe, settings)
-        ordinary = training_photos(photos, chosen)
+        extras = read_extras(chosen, photos, None, spectra)
         if not train_on:
-            return list(lights.cross_validate(images, chosen, run, ordinary, runs))
-        trained = lights.train_kept(load_sets(train_on), chosen, run, ordinary, runs / "held-out")
+            return list(lights.cross_validate(images, chosen, run, extras, runs))
+        trained = lights.train_kept(load_sets(train_on), chosen, run, extras, runs / "held-out")
         return lights.score_model(trained, images, run.device)
 
     split: Literal["validation", "test"] = "validation" if validation else "test"

@@ -10,8 +10,7 @@ from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
+    from wbapp.training.batches import Extras
     from wbapp.training.recipes import Recipe
 
 Data = Annotated[list[Path], Argument(help="Folders laid out as docs/training.md says.")]
@@ -29,6 +28,9 @@ Settings = Annotated[
 Photos = Annotated[
     list[Path] | None, Option(metavar="DIR", help="A folder of ordinary JPEG or WebP photos.")
 ]
+Spectra = Annotated[
+    Path | None, Option(metavar="DIR", help="Spectra of cameras and lamps, for the RAW classifier.")
+]
 Seed = Annotated[int, Option(metavar="NUMBER", min=0, max=10**9)]
 
 
@@ -44,13 +46,21 @@ def find_recipe(name: str, settings: list[str] | None) -> Any:
     return with_settings(recipes[name], settings or [])
 
 
-def training_photos(folders: list[Path] | None, recipe: "Recipe") -> "Tensor | None":
+def read_extras(
+    recipe: "Recipe", photos: list[Path] | None, meant: list[Path] | None, spectra: Path | None
+) -> "Extras":
+    from wbapp.training.batches import Extras
     from wbapp.training.scenes import find_photos, load_colour_photos
+    from wbapp.training.spectra import simulate
 
-    if not folders:
-        return None
     side = 2 * recipe.view_side if recipe.rendered else recipe.view_side
-    return load_colour_photos(find_photos(folders, "train"), side, averaged=recipe.rendered)
+    ordinary, colourful = (
+        load_colour_photos(find_photos(folders, "train"), side, averaged=recipe.rendered)
+        if folders
+        else None
+        for folders in (photos, meant)
+    )
+    return Extras(ordinary, colourful, simulate(spectra, "train") if spectra else None)
 
 
 def rooms(
@@ -79,6 +89,7 @@ def train(
             help="For rendered and mixed: photos whose strong colour is meant, as in sunsets.",
         ),
     ] = None,
+    spectra: Spectra = None,
     checkpoint: Annotated[
         Path | None,
         Option(
@@ -114,8 +125,8 @@ def train(
             segmenter = Segmenter.load(shipped_weights("segmenter")).to(run.device)
             train_semantic(data, chosen, run, segmenter).save(out)
         else:
-            ordinary, colourful = training_photos(photos, chosen), training_photos(meant, chosen)
-            train_classifier(load_sets(data), chosen, run, ordinary, colourful).save(out)
+            extras = read_extras(chosen, photos, meant, spectra)
+            train_classifier(load_sets(data), chosen, run, extras).save(out)
 
     Device(device, tell).attempt(work)
     if not checkpoint:

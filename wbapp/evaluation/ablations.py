@@ -16,6 +16,7 @@ from wbapp.evaluation.lights import (
     train_kept,
 )
 from wbapp.evaluation.report import Report, new_figure
+from wbapp.training.batches import Extras
 from wbapp.training.labelled import Labelled
 from wbapp.training.loop import Run
 from wbapp.training.recipes import Recipe
@@ -34,7 +35,7 @@ class Trial:
     def score(self, name: str, recipe: Recipe) -> list[Scored]:
         fold = folds_of(self.images)[0]
         training = [image for image in self.images if image.fold != fold]
-        model = train_kept(training, recipe, self.run, None, self.runs / name)
+        model = train_kept(training, recipe, self.run, Extras(), self.runs / name)
         return score_model(model, [i for i in self.images if i.fold == fold], self.run.device)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor
 
 from wbapp.colour.lights import angle
 from wbapp.colour.spaces import Array
@@ -17,6 +16,7 @@ from wbapp.evaluation.report import Report, new_figure, plain
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.photos.photo import Facts
+from wbapp.training.batches import Extras
 from wbapp.training.classifier import train_classifier
 from wbapp.training.labelled import Labelled
 from wbapp.training.loop import Run
@@ -76,21 +76,21 @@ def folds_of(images: Sequence[Labelled]) -> list[str]:
 
 
 def train_kept(
-    images: Sequence[Labelled], recipe: Recipe, run: Run, photos: Tensor | None, stem: Path
+    images: Sequence[Labelled], recipe: Recipe, run: Run, extras: Extras, stem: Path
 ) -> Classifier:
     """Train with a checkpoint that stays, so that asking again costs nothing."""
     run = replace(run, checkpoint=stem.with_name(f"{stem.name}.checkpoint"))
-    model = train_classifier(images, recipe, run, photos)
+    model = train_classifier(images, recipe, run, extras)
     model.save(stem.with_name(f"{stem.name}.safetensors"))
     return model
 
 
 def cross_validate(
-    images: Sequence[Labelled], recipe: Recipe, run: Run, photos: Tensor | None, runs: Path
+    images: Sequence[Labelled], recipe: Recipe, run: Run, extras: Extras, runs: Path
 ) -> Iterator[Scored]:
     for fold in folds_of(images):
         training = [image for image in images if image.fold != fold]
-        model = train_kept(training, recipe, run, photos, runs / f"without-fold-{fold}")
+        model = train_kept(training, recipe, run, extras, runs / f"without-fold-{fold}")
         yield from score_model(model, [i for i in images if i.fold == fold], run.device)
 
 

@@ -92,15 +92,16 @@ def study_masks(folders: Sequence[Path], recipe: SemanticRecipe, run: Run, runs:
         own_run = replace(run, checkpoint=runs / f"{name}.checkpoint")
         model = train_semantic(folders, replace(recipe, use_mask=use_mask), own_run, segmenter)
         model.save(runs / f"{name}.safetensors")
-        models[use_mask] = model.cpu()
+        models[use_mask] = model
     photos = _with_masks(folders, "test", max(segmenter.config.side, recipe.side))
-    right = as_tensor(photos, len(photos[0].srgb)) / 255
+    right = as_tensor(photos, len(photos[0].srgb)).to(run.device) / 255
     scores: dict[str, list[object]] = {}
     for gammas in ((1.0, 1.0), (0.85, 1.15)):
         errors: dict[str, list[float]] = {}
         for repeat in range(4):
             torch.manual_seed(30_000 + repeat)
-            cast = add_casts(right, gammas)[0]
+            with torch.device(run.device):
+                cast = add_casts(right, gammas)[0]
             small = torch.nn.functional.interpolate(cast, recipe.side, mode="area")
             generated = generated_masks(segmenter, cast, recipe.side)
             true = true_masks(photos, generated)
@@ -111,7 +112,10 @@ def study_masks(folders: Sequence[Path], recipe: SemanticRecipe, run: Run, runs:
                 "another photo's mask": (True, true[torch.randperm(len(true))]),
             }
             with torch.no_grad():
-                outputs = {n: correct(cast, models[use](small, m)) for n, (use, m) in cases.items()}
+                outputs = {
+                    name: correct(cast, models[use](small, mask.to(run.device)))
+                    for name, (use, mask) in cases.items()
+                }
             for name, output in {"untouched": cast, **outputs}.items():
                 rmse = 255 * (output - right).square().mean((1, 2, 3)).sqrt()
                 errors.setdefault(name, []).append(float(rmse.mean()))

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from wbapp.errors import UserError, WeightsError, describe
+from wbapp.networks.constants import constant
 
 _IMAGENET_MEAN = (0.485, 0.456, 0.406)
 _IMAGENET_SPREAD = (0.229, 0.224, 0.225)
@@ -24,7 +25,7 @@ def alexnet_features(inputs: int) -> nn.Sequential:
 
 
 def standardise(encoded: Tensor) -> Tensor:
-    mean, spread = encoded.new_tensor([_IMAGENET_MEAN, _IMAGENET_SPREAD])[..., None, None]
+    mean, spread = constant([_IMAGENET_MEAN, _IMAGENET_SPREAD], encoded)[..., None, None]
     return (encoded - mean) / spread
 
 

@@ -4,8 +4,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
+from wbapp.networks.constants import constant
 from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder
-from wbapp.networks.scorer import COARSE_FEATURES, HIDDEN, ClusterScorer, Hints
+from wbapp.networks.scorer import ClusterScorer, Hints
 
 
 def without_fine_colour(linear: Tensor) -> Tensor:
@@ -22,22 +23,22 @@ def without_fine_colour(linear: Tensor) -> Tensor:
 
 
 class CastReader(nn.Module):
-    def __init__(self, centres: Tensor, *, pretrained: bool = False) -> None:
+    def __init__(self, centres: Tensor, width: int, *, pretrained: bool = False) -> None:
         super().__init__()
         self.register_buffer("centres", centres.clone())
-        self.scorer = ClusterScorer(centres, rendered=True)
+        self.scorer = ClusterScorer(centres, width, rendered=True)
         self.encoder = Encoder(pretrained=pretrained)
         self.local = nn.Sequential(
-            nn.BatchNorm2d(LOCAL_FEATURES), nn.Conv2d(LOCAL_FEATURES, COARSE_FEATURES, 1)
+            nn.BatchNorm2d(LOCAL_FEATURES), nn.Conv2d(LOCAL_FEATURES, 4 * width, 1)
         )
         self.summary = nn.Sequential(
-            nn.LayerNorm(SUMMARY_FEATURES), nn.Dropout(0.4), nn.Linear(SUMMARY_FEATURES, HIDDEN)
+            nn.LayerNorm(SUMMARY_FEATURES), nn.Dropout(0.4), nn.Linear(SUMMARY_FEATURES, 4 * width)
         )
 
     def forward(self, linear: Tensor) -> Tensor:
         """Map [batch, 3, side, side] of unrendered RGB to [batch, K] logits."""
         linear = without_fine_colour(linear)
-        scene = (linear.new_tensor(TYPICAL_MATRIX) @ linear.flatten(2)).view_as(linear)
+        scene = (constant(TYPICAL_MATRIX, linear) @ linear.flatten(2)).view_as(linear)
         encoded = TYPICAL_TONE.apply(scene.clamp(0, 1)) ** (1 / 2.2)
         # Doubled, so that the encoder's features lie on the scorer's coarse grid.
         local, summary = self.encoder(

@@ -24,6 +24,7 @@ from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 class ClassifierConfig:
     network: str = "scorer"
     """`scorer`, `cast-reader`, `alexnet` (the paper's), `torchvision/NAME`, or a timm model."""
+    width: int = 16
     view_side: int = 64
     views: int = 6
     """How many crops of a photo are averaged."""
@@ -61,9 +62,9 @@ def build_network(
     config: ClassifierConfig, centres: Tensor, *, pretrained: bool = False
 ) -> nn.Module:
     if config.network == "scorer":
-        return ClusterScorer(centres, rendered=config.rendered)
+        return ClusterScorer(centres, config.width, rendered=config.rendered)
     if config.network == "cast-reader":
-        return CastReader(centres, pretrained=pretrained)
+        return CastReader(centres, config.width, pretrained=pretrained)
     return BackboneClassifier(config.network, centres, pretrained=pretrained)
 
 
@@ -100,7 +101,8 @@ class Classifier:
         if len(pixels) > side:
             pixels = shrink_to_square(pixels, side)
         relative = pixels / config.reference(sample.camera).astype(np.float32)
-        image = torch.from_numpy(relative).permute(2, 0, 1).clamp(min=0)
+        device = self.network.get_buffer("centres").device
+        image = torch.from_numpy(relative).to(device).permute(2, 0, 1).clamp(min=0)
         frames = fixed_frames(config.views, config.smallest_view, config.largest_turn)
         return look_through(image.expand(len(frames), -1, -1, -1), frames, config.view_side)
 
@@ -108,8 +110,7 @@ class Classifier:
     def probabilities(self, samples: Sequence[Sample]) -> Array:
         """Return [samples, K], averaged over each sample's views."""
         views = torch.cat([self.views(sample) for sample in samples])
-        device = self.network.get_buffer("centres").device
         # On a CPU, small batches stay in the cache.
-        batches = views.split(24 if device.type == "cpu" else 512)
-        each = torch.cat([self.network(batch.to(device)).softmax(1) for batch in batches])
+        batches = views.split(24 if views.device.type == "cpu" else 512)
+        each = torch.cat([self.network(batch).softmax(1) for batch in batches])
         return each.view(len(samples), -1, each.shape[1]).mean(1).cpu().double().numpy()

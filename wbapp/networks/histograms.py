@@ -2,17 +2,18 @@
 
 from torch import Tensor
 
-from wbapp.colour.lights import AMBER_AXIS, GREEN_AXIS
+from wbapp.colour.places import AXES
+from wbapp.networks.constants import constant
 
 BINS = 32
 # Axes: amber to blue, then magenta to green. Lights spread far less along the second.
 _BIN_WIDTHS = (0.07, 0.045)
-_AXES = AMBER_AXIS.tolist(), GREEN_AXIS.tolist()
+_TO_BINS = (AXES.T / _BIN_WIDTHS).T
 
 
 def log_rgb_to_chroma(log_rgb: Tensor) -> Tensor:
     """Map [batch, 3, n] to [batch, 2, n], in bins."""
-    return (log_rgb.new_tensor(_AXES) / log_rgb.new_tensor(_BIN_WIDTHS)[:, None]) @ log_rgb
+    return constant(_TO_BINS, log_rgb) @ log_rgb
 
 
 def histograms(chroma: Tensor, weights: Tensor) -> Tensor:

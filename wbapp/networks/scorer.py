@@ -18,11 +18,13 @@ _PIXEL_MAPS = 4
 _EDGE_MAPS = 2
 _FIXED_HISTOGRAMS = 4
 _FLOOR = 2e-3  # Of the mean brightness. Below it, a logarithm shows only noise.
-COARSE_FEATURES = HIDDEN = 64
 
 
 class Hints(NamedTuple):
-    """What another network saw: at an eighth of the picture's size, and in the whole of it."""
+    """What another network saw: at an eighth of the picture's size, and in the whole of it.
+
+    Each has four times the scorer's width in features.
+    """
 
     local: Tensor
     summary: Tensor
@@ -52,17 +54,18 @@ def _enlarge(features: Tensor, like: Tensor) -> Tensor:
 class SceneReader(nn.Module):
     """Looks at the picture: gives a trust map for each learned histogram, and a summary."""
 
-    def __init__(self, inputs: int, summary: int) -> None:
+    def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         maps = _PIXEL_MAPS + _EDGE_MAPS
-        self.fine = convolution(inputs, 16, 2)
-        self.middle = nn.Sequential(convolution(16, 32, 2), _Residual(32))
-        self.coarse = nn.Sequential(convolution(32, 64, 2), _Residual(64))
-        self.coarse_to_middle = nn.Conv2d(64, 32, 1)
-        self.middle_to_fine = nn.Conv2d(32, 16, 1)
-        self.trust = nn.Conv2d(16, maps, 1)
+        middle, coarse = 2 * width, 4 * width
+        self.fine = convolution(inputs, width, 2)
+        self.middle = nn.Sequential(convolution(width, middle, 2), _Residual(middle))
+        self.coarse = nn.Sequential(convolution(middle, coarse, 2), _Residual(coarse))
+        self.coarse_to_middle = nn.Conv2d(coarse, middle, 1)
+        self.middle_to_fine = nn.Conv2d(middle, width, 1)
+        self.trust = nn.Conv2d(width, maps, 1)
         self.own_pixel = nn.Parameter(torch.zeros(maps, inputs))
-        self.summary = nn.Sequential(nn.Dropout(0.3), nn.Linear(64, summary))
+        self.summary = nn.Sequential(nn.Dropout(0.3), nn.Linear(coarse, coarse))
 
     def forward(self, picture: Tensor, hints: Hints | None) -> tuple[Tensor, Tensor]:
         fine = self.fine(picture.contiguous(memory_format=torch.channels_last))
@@ -79,20 +82,21 @@ class SceneReader(nn.Module):
 class ClusterScorer(nn.Module):
     centres: Tensor
 
-    def __init__(self, centres: Tensor, *, rendered: bool = False, hidden: int = HIDDEN) -> None:
+    def __init__(self, centres: Tensor, width: int, *, rendered: bool = False) -> None:
         super().__init__()
         self.rendered = rendered
         self.register_buffer("centres", centres)
-        self.scene = SceneReader(9 if rendered else 5, hidden)
+        middle, top, hidden = 2 * width, 3 * width, 4 * width
+        self.scene = SceneReader(9 if rendered else 5, width)
         self.levels = nn.ModuleList(
             [
-                convolution(_FIXED_HISTOGRAMS + _PIXEL_MAPS + _EDGE_MAPS, 16),
-                nn.Sequential(convolution(16, 32, 2), _Residual(32)),
-                nn.Sequential(convolution(32, 48, 2), _Residual(48), _Residual(48, 2)),
+                convolution(_FIXED_HISTOGRAMS + _PIXEL_MAPS + _EDGE_MAPS, width),
+                nn.Sequential(convolution(width, middle, 2), _Residual(middle)),
+                nn.Sequential(convolution(middle, top, 2), _Residual(top), _Residual(top, 2)),
             ]
         )
-        self.evidence = nn.Linear(16 + 32 + 48 + 3, hidden)
-        self.overview = nn.Linear(48, hidden)
+        self.evidence = nn.Linear(width + middle + top + 3, hidden)
+        self.overview = nn.Linear(top, hidden)
         self.prior = nn.Sequential(nn.Linear(2, hidden), nn.GELU(), nn.Linear(hidden, hidden))
         self.score = nn.Sequential(
             nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1)

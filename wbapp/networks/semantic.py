@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from wbapp.errors import WeightsError
 from wbapp.networks.backbones import alexnet_features, standardise
@@ -42,7 +41,7 @@ class _AlexNet(nn.Module):
 
     def forward(self, encoded: Tensor, mask: Tensor) -> Tensor:
         planes = torch.cat([standardise(encoded), mask[:, None] / len(CLASSES)], 1)
-        return 1 + self.head(self.features(planes))
+        return 1 + self.head(self.features(planes)).float()
 
 
 class _Compact(nn.Module):
@@ -65,7 +64,9 @@ class _Compact(nn.Module):
         colours = torch.cat([4 * encoded - 2, 4 * (log_rgb - log_rgb.mean(1, keepdim=True))], 1)
         planes = torch.cat([colours, self.class_planes(mask).permute(0, 3, 1, 2)], 1)
         features = self.features(planes.contiguous(memory_format=torch.channels_last))
-        members = functional.one_hot(mask.flatten(1), len(CLASSES)).float()
+        members = (
+            mask.flatten(1)[..., None] == torch.arange(len(CLASSES), device=mask.device)
+        ).float()
         areas = members.sum(1, keepdim=True)
         means = colours.flatten(2) @ members / (areas + 20)
         extremes = torch.cat([encoded.amax((2, 3)) * 4 - 3, encoded.amin((2, 3)) * 4], 1)

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 
 def random_frames(
-    count: int, smallest_crop: float, largest_turn: float, generator: torch.Generator
+    count: int, smallest_crop: float, largest_turn: float, generator: torch.Generator | None = None
 ) -> Tensor:
     """Return [count, 2, 3] affine frames. Crops are shares of the side, turns are in degrees."""
     draw = torch.rand(6, count, generator=generator)
@@ -30,5 +30,8 @@ def look_through(
     images: Tensor, frames: Tensor, side: int, mode: str = "nearest", outside: str = "zeros"
 ) -> Tensor:
     """Return each image as seen through its frame."""
-    grid = functional.affine_grid(frames.to(images), [len(images), 1, side, side], False)
+    # affine_grid would make a GPU wait, and is slow with so thin a matrix.
+    steps = torch.linspace(1 / side - 1, 1 - 1 / side, side, device=images.device)
+    across, down, middle = frames.to(images)[:, None, None].unbind(4)
+    grid = (across * steps[:, None] + middle) + down * steps[:, None, None]
     return functional.grid_sample(images, grid, mode, outside, align_corners=False)

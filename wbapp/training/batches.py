@@ -8,15 +8,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wbapp.colour.lights import AMBER_AXIS, GREEN_AXIS
+from wbapp.colour.camera import TYPICAL
+from wbapp.colour.lights import AMBER_AXIS
 from wbapp.networks.classifier import ClassifierConfig
+from wbapp.networks.constants import constant
 from wbapp.networks.views import look_through, random_frames
 from wbapp.photos.sample import blank_clipped, shrink_to_square
+from wbapp.training.drawing import (
+    chance,
+    for_images,
+    mix_channels,
+    place_to_gains,
+    some_of,
+    uniform,
+)
 from wbapp.training.labelled import Labelled
-from wbapp.training.patchwork import patchwork
+from wbapp.training.patchwork import patchworks
 from wbapp.training.recipes import Recipe
-
-AMBER_AND_GREEN = torch.tensor(np.array([AMBER_AXIS, GREEN_AXIS])).float()
+from wbapp.training.spectra import Simulated
 
 
 @dataclass(frozen=True)
@@ -27,99 +36,159 @@ class Batch:
     lights: Tensor
     references: Tensor
 
-    def to(self, device: str) -> "Batch":
-        return Batch(self.images.to(device), self.lights.to(device), self.references.to(device))
 
+@dataclass(frozen=True)
+class Extras:
+    """What a classifier learns from besides the labelled images."""
 
-def chance(share: float, count: int) -> Tensor:
-    return (torch.rand(count) < share)[:, None]
-
-
-def uniform(low: float, high: float, *shape: int) -> Tensor:
-    return low + (high - low) * torch.rand(shape)
+    photos: Tensor | None = None
+    meant: Tensor | None = None
+    """Photos whose strong colour is no cast, such as sunsets."""
+    simulated: Simulated | None = None
 
 
 def rare_lights(count: int) -> Tensor:
     """Draw lights from deep blue to candle, and from magenta to far greener than any lamp."""
     warmth = uniform(-1.1, 2.1, count, 1)
     # The blue-green of water is the furthest from the curve that photographers commonly meet.
-    reach = torch.where(warmth < 0.3, 0.45, 0.28)
+    reach = 0.28 + 0.17 * (warmth < 0.3)
     green = 0.05 + (torch.randn(count, 1) * 0.6).clamp(-0.8, 1.5) * reach
-    return (torch.cat([warmth, green], 1) @ AMBER_AND_GREEN).exp()
-
-
-def mix_channels(matrices: Tensor, images: Tensor) -> Tensor:
-    return (matrices @ images.flatten(2)).view_as(images)
+    return place_to_gains(torch.cat([warmth, green], 1))
 
 
 def augmented_crops(images: Tensor, side: int, smallest: float, turn: float) -> Tensor:
-    frames = random_frames(len(images), smallest, turn, torch.default_generator)
+    frames = random_frames(len(images), smallest, turn)
     # Half are sharp and half smoothed, since thumbnails are made both ways.
-    parts = zip(
-        images.tensor_split(2), frames.tensor_split(2), ("nearest", "bilinear"), strict=True
-    )
-    return torch.cat(
-        [look_through(part, own, side, mode) for part, own, mode in parts if len(part)]
-    )
+    sharp, smooth = (look_through(images, frames, side, mode) for mode in ("nearest", "bilinear"))
+    return for_images(chance(0.5, len(images)), sharp, smooth)
+
+
+def _collages(images: Tensor, share: float) -> Tensor:
+    """Cover one side of some balanced images with another's."""
+    count, side = len(images), images.shape[2]
+    steps, turn = torch.linspace(-1, 1, side), uniform(0, 2 * torch.pi, count, 1, 1, 1)
+    beyond = steps * turn.cos() + steps[:, None] * turn.sin() > uniform(0, 0.6, count, 1, 1, 1)
+    levels = images.mean((1, 2, 3), keepdim=True) + 1e-6
+    others = (images / levels).roll(1, 0) * levels * uniform(-1, 0.5, count, 1, 1, 1).exp()
+    return torch.where(beyond & chance(share, count)[..., None, None], others, images)
+
+
+def _reshaded(images: Tensor, amount: float) -> Tensor:
+    """Change the contrast, and where the light falls, but no pixel's colour."""
+    count = len(images)
+    brightness = images.mean(1, keepdim=True)
+    relative = brightness / (brightness.mean((2, 3), keepdim=True) + 1e-9) + 0.05
+    field = functional.interpolate(torch.randn(count, 1, 3, 3), images.shape[2:], mode="bilinear")
+    change = field + relative.log() * uniform(-0.5, 0.5, count, 1, 1, 1)
+    return images * (amount * change).exp()
+
+
+def _with_noise(images: Tensor, most: float) -> Tensor:
+    # Lenses and mosaics put red and blue a little beside green, which colours every edge.
+    apart = constant([1, 0, -1], images)[:, None, None]
+    for axis in (2, 3):
+        shift = 0.2 * uniform(-1, 1, len(images), 1, 1, 1) ** 3 * apart
+        before, after = images.roll(1, axis), images.roll(-1, axis)
+        images = (images + shift * (after - before) / 2 * (before * after > 0)) * (images > 0)
+    images = images.clamp(min=0)
+    amount = most * torch.rand(len(images), 1, 1, 1) ** 3
+    spread = amount * (images * images.mean((1, 2, 3), keepdim=True)).sqrt()
+    return (images + spread * torch.randn_like(images)).clamp(min=0)
+
+
+class _Lamps:
+    """Simulated cameras under simulated lamps, in order of warmth."""
+
+    def __init__(self, simulated: Simulated, device: str) -> None:
+        warmth = np.log(simulated.lights) @ AMBER_AXIS
+        from_srgb = simulated.matrices @ np.linalg.inv(TYPICAL.balanced_to_srgb)
+        self.warmth, self.lights, self.from_srgb = (
+            torch.tensor(each[warmth.argsort()]).float().to(device)
+            for each in (warmth, simulated.lights, from_srgb)
+        )
+
+    def draw(self, near: Tensor) -> tuple[Tensor, Tensor]:
+        """Return lights and their matrices: most as warm as the given ones, to suit the scenes."""
+        count, total = len(near), len(self.warmth)
+        wanted = near.log() @ constant(AMBER_AXIS, near) + 0.06 * torch.randn(count)
+        alike = torch.searchsorted(self.warmth, wanted).clamp(max=total - 1)
+        picked = torch.where(chance(0.15, count)[:, 0], torch.randint(total, (count,)), alike)
+        return self.lights[picked], self.from_srgb[picked]
 
 
 class LinearBatches:
+    """Draw from it with its device as torch's default."""
+
     def __init__(
         self,
         images: Sequence[Labelled],
         recipe: Recipe,
         config: ClassifierConfig,
-        photos: Tensor | None = None,
+        extras: Extras,
+        device: str = "cpu",
     ) -> None:
-        self.recipe, self.photos = recipe, photos
+        def kept(values: object) -> Tensor:
+            return torch.tensor(np.array(values, np.float32)).to(device)
+
+        self.recipe = recipe
         side = min(max(len(image.sample.linear) for image in images), 2 * recipe.view_side)
-        self.images = torch.empty(len(images), 3, side, side)
-        references = np.array([config.reference(image.sample.camera) for image in images])
+        balanced = torch.empty(len(images), 3, side, side)
         for index, image in enumerate(images):
             pixels = shrink_to_square(blank_clipped(image.sample.linear), side)
-            self.images[index] = torch.from_numpy(pixels / references[index]).permute(2, 0, 1)
-        self.references = torch.tensor(references).float()
-        self.lights = torch.tensor([image.light for image in images]) / self.references
+            balanced[index] = torch.from_numpy(pixels / image.light).permute(2, 0, 1)
+        self.balanced = balanced.to(device)
+        references = np.array([config.reference(image.sample.camera) for image in images])
+        self.references = kept(references)
+        self.lights = kept([image.light for image in images] / references)
         matrices = np.array([image.sample.camera.balanced_to_srgb for image in images])
-        self.to_srgb = torch.tensor(matrices).float()
-        self.cameras = self.to_srgb.inverse().unique(dim=0)
+        self.to_srgb, self.from_srgb = kept(matrices), kept(np.linalg.inv(matrices))
+        self.cameras = kept(np.linalg.inv(np.unique(matrices, axis=0)))
         # Square-root weights, so that a large set does not drown the cameras of small ones.
-        _, camera, counts = self.references.unique(dim=0, return_inverse=True, return_counts=True)
-        self.odds = counts[camera].float().rsqrt()
+        _, camera, counts = np.unique(references, axis=0, return_inverse=True, return_counts=True)
+        self.odds = kept(counts[camera.ravel()] ** -0.5)
+        self.photos = None if extras.photos is None else extras.photos.to(device)
+        self.flat = patchworks(recipe.steps * recipe.batch * recipe.patchwork, side).to(device)
+        self.lamps = _Lamps(extras.simulated, device) if extras.simulated else None
 
     def draw_lights(self, count: int) -> Tensor:
         """Return lights spread as the batches' are, with the rare ones stressed, for clustering."""
-        lights = self.lights[self._pick(count)] * self._jitter(count)
-        return torch.where(chance(3 * self.recipe.rare_lights, count), rare_lights(count), lights)
+        picked = self._pick(count)
+        lights = self._simulated(self.lights[picked], self.from_srgb[picked])[0]
+        rare = chance(3 * self.recipe.rare_lights, count)
+        return torch.where(rare, rare_lights(count), lights * self._jitter(count))
 
     def draw(self, progress: float) -> Batch:
         recipe, count = self.recipe, self.recipe.batch
         picked = self._pick(count)
-        images, lights, to_srgb = self.images[picked], self.lights[picked], self.to_srgb[picked]
+        images, own = self.balanced[picked], self.from_srgb[picked]
+        if recipe.patchwork:
+            flat = mix_channels(own, some_of(self.flat, count))
+            images = for_images(chance(recipe.patchwork, count), flat, images)
         if self.photos is not None:
-            share = float(
-                np.interp(progress, (0, 0.8), (recipe.photo_share, recipe.last_photo_share))
-            )
-            replaced = chance(share, count)[:, 0]
-            if replaced.any():
-                stand_ins = self._unrendered_photos(to_srgb[replaced])
-                images[replaced] = stand_ins * lights[replaced][..., None, None]
-        for index in chance(recipe.patchwork, count).nonzero()[:, 0]:
-            to_camera = lights[index, :, None] * to_srgb[index].inverse()
-            images[index] = mix_channels(to_camera[None], patchwork(images.shape[2])[None])[0]
+            share = np.interp(progress, (0, 0.8), (recipe.photo_share, recipe.last_photo_share))
+            if some := round(share * count):
+                images[:some] = self._unrendered(some_of(self.photos, some), own[:some])
         images = augmented_crops(
             images, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn
         )
+        if recipe.collages:
+            images = _collages(images, recipe.collages)
+        if recipe.shading:
+            images = _reshaded(images, recipe.shading)
 
-        wanted = torch.where(chance(recipe.relit, count), self.lights[self._pick(count)], lights)
-        wanted = torch.where(chance(recipe.rare_lights, count), rare_lights(count), wanted)
-        wanted = wanted * self._jitter(count)
+        lights = self.lights[picked]
+        lights = torch.where(chance(recipe.relit, count), self.lights[self._pick(count)], lights)
         invented = chance(recipe.invented_cameras, count)[..., None]
-        camera_change = torch.where(invented, self._blend_cameras(count) @ to_srgb, torch.eye(3))
-        # Balance, change camera, then light again: white stays exactly on the label.
-        change = wanted[:, :, None] * camera_change / lights[:, None, :]
-        images = self._add_noise(mix_channels(change, images).clamp(min=0))
-        return Batch(images, functional.normalize(wanted), self.references[picked])
+        cameras = torch.where(invented, self._blend_cameras(count), own)
+        lights, cameras = self._simulated(lights, cameras)
+        lights = torch.where(chance(recipe.rare_lights, count), rare_lights(count), lights)
+        lights = lights * self._jitter(count)
+        # The camera is changed while the image is balanced, so white stays exactly on the label.
+        change = lights[:, :, None] * (cameras @ self.to_srgb[picked])
+        images = mix_channels(change, images).clamp(min=0)
+        if recipe.noise:
+            images = _with_noise(images, recipe.noise)
+        return Batch(images, functional.normalize(lights), self.references[picked])
 
     def _pick(self, count: int) -> Tensor:
         return torch.multinomial(self.odds, count, replacement=True)
@@ -127,36 +196,24 @@ class LinearBatches:
     def _jitter(self, count: int) -> Tensor:
         return (torch.randn(count, 3) * self.recipe.gain_jitter).exp()
 
+    def _simulated(self, lights: Tensor, cameras: Tensor) -> tuple[Tensor, Tensor]:
+        if not self.lamps:
+            return lights, cameras
+        chosen = chance(self.recipe.simulated, len(lights))
+        lamps, sensors = self.lamps.draw(lights)
+        return torch.where(chosen, lamps, lights), torch.where(chosen[..., None], sensors, cameras)
+
     def _blend_cameras(self, count: int) -> Tensor:
         """Return sRGB-to-camera matrices between and a little beyond the real ones."""
-        first, second = self.cameras[torch.randint(len(self.cameras), (2, count))]
+        first, second = some_of(self.cameras, count), some_of(self.cameras, count)
         blend = first.lerp(second, uniform(-0.25, 1.25, count, 1, 1))
         return blend.lerp(torch.eye(3), uniform(-0.15, 0.15, count, 1, 1))
 
-    def _unrendered_photos(self, to_srgb: Tensor) -> Tensor:
+    def _unrendered(self, photos: Tensor, cameras: Tensor) -> Tensor:
         """Return ordinary photos as balanced camera RGB, taking their white balance as right."""
-        assert self.photos is not None
-        count = len(to_srgb)
-        encoded = self.photos[torch.randint(len(self.photos), (count,))] / 255
-        encoded = functional.interpolate(encoded, self.images.shape[2:])
+        count = len(photos)
+        encoded = functional.interpolate(photos / 255, self.balanced.shape[2:])
         linear = encoded ** uniform(1.6, 2.2, count, 1, 1, 1)
         linear = linear / (1 - uniform(0.2, 0.7, count, 1, 1, 1) * linear)
         unclipped = encoded.amax(1, keepdim=True) < 0.985
-        return mix_channels(to_srgb.inverse(), linear).clamp(min=0) * unclipped
-
-    def _add_noise(self, images: Tensor) -> Tensor:
-        if not self.recipe.noise:
-            return images
-        # Lenses and mosaics put red and blue a little beside green, which colours every edge.
-        for axis in (2, 3):
-            shift = (
-                0.2
-                * uniform(-1, 1, len(images), 1, 1, 1) ** 3
-                * torch.tensor([1, 0, -1])[:, None, None]
-            )
-            before, after = images.roll(1, axis), images.roll(-1, axis)
-            images = (images + shift * (after - before) / 2 * (before * after > 0)) * (images > 0)
-        images = images.clamp(min=0)
-        amount = self.recipe.noise * torch.rand(len(images), 1, 1, 1) ** 3
-        spread = amount * (images * images.mean((1, 2, 3), keepdim=True)).sqrt()
-        return (images + spread * torch.randn_like(images)).clamp(min=0)
+        return mix_channels(cameras, linear).clamp(min=0) * unclipped

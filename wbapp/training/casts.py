@@ -1,31 +1,31 @@
 """Pairs of a wrongly and a rightly balanced photo, rendered as random cameras would."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wbapp.colour.camera import SRGB, TYPICAL
+from wbapp.colour.camera import TYPICAL
 from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.colour.temperature import PRESETS, temperature_to_light
 from wbapp.colour.tone import ToneCurve
-from wbapp.errors import UserError
-from wbapp.networks.classifier import ClassifierConfig
-from wbapp.networks.views import look_through, random_frames
+from wbapp.networks.constants import constant
 from wbapp.photos.sample import shrink_to_square
-from wbapp.training.batches import AMBER_AND_GREEN, Batch, chance, mix_channels, uniform
+from wbapp.training.drawing import (
+    chance,
+    for_images,
+    mix_channels,
+    place_to_gains,
+    some_of,
+    uniform,
+)
 from wbapp.training.labelled import Labelled
-from wbapp.training.patchwork import patchwork
-from wbapp.training.recipes import Recipe
 
 # The settings that get left on by mistake.
 _PRESETS = [PRESETS[name] for name in ("Tungsten", "Fluorescent", "Daylight", "Cloudy", "Shade")]
-_PRESET_LIGHTS = (
-    torch.tensor([[*temperature_to_light(*preset, TYPICAL)] for preset in _PRESETS])
-    / torch.tensor(TYPICAL.daylight).float()
-)
+_PRESET_LIGHTS = [temperature_to_light(*each, TYPICAL) for each in _PRESETS] / TYPICAL.daylight
 
 
 def to_linear(encoded: Tensor) -> Tensor:
@@ -41,17 +41,17 @@ def _ordinary_lights(count: int) -> Tensor:
     warmth = torch.where(
         chance(0.5, count), uniform(0.3, 1.3, count, 1), 0.08 + 0.15 * torch.randn(count, 1)
     )
-    return (torch.cat([warmth, 0.02 + 0.04 * torch.randn(count, 1)], 1) @ AMBER_AND_GREEN).exp()
+    return place_to_gains(torch.cat([warmth, 0.02 + 0.04 * torch.randn(count, 1)], 1))
 
 
 def draw_casts(lights: Tensor) -> Tensor:
     """Return a wrong balance, with g = 1, for each true light."""
     count = len(lights)
-    wrong_preset = (lights / _PRESET_LIGHTS[torch.randint(len(_PRESETS), (count,))]).log()
+    wrong_preset = (lights / some_of(constant(_PRESET_LIGHTS, lights), count)).log()
     # A camera's auto white balance leaves part of a warm light in.
-    wrong_preset = wrong_preset * torch.where(chance(0.3, count), uniform(0.3, 1, count, 1), 1)
-    any_colour = torch.randn(count, 2).clamp(-2.2, 2.2) * torch.tensor([0.33, 0.15])
-    log_cast = torch.where(chance(0.3, count), any_colour @ AMBER_AND_GREEN, wrong_preset)
+    wrong_preset = wrong_preset * (1 - chance(0.3, count) * uniform(0, 0.7, count, 1))
+    any_colour = torch.randn(count, 2).clamp(-2.2, 2.2) * constant([0.33, 0.15], lights)
+    log_cast = torch.where(chance(0.3, count), place_to_gains(any_colour).log(), wrong_preset)
     log_cast = log_cast + 0.025 * torch.randn(count, 3)
     return (log_cast - log_cast[:, 1:2]).clamp(-1.15, 0.85).exp()
 
@@ -60,11 +60,12 @@ class Cameras:
     """A random matrix and tone curve for each image of a batch."""
 
     def __init__(self, count: int) -> None:
-        real = torch.tensor(TYPICAL.balanced_to_srgb) * uniform(0.75, 1.25, count, 3, 3)
-        real = real.float() + torch.diag_embed(1 - real.sum(2)).float()
+        real = uniform(0.75, 1.25, count, 3, 3)
+        real = real * constant(TYPICAL.balanced_to_srgb, real)
+        real = real + torch.diag_embed(1 - real.sum(2))
         # Near zero, this is a cast that an editor made in sRGB, with no matrix at all.
-        strength = torch.where(chance(0.2, count)[..., None], 0, uniform(0.5, 1.1, count, 1, 1))
-        self.to_srgb = torch.tensor(SRGB.balanced_to_srgb).float().lerp(real, strength)
+        strength = chance(0.8, count)[..., None] * uniform(0.5, 1.1, count, 1, 1)
+        self.to_srgb = torch.eye(3).lerp(real, strength)
         self.tone = ToneCurve(
             uniform(1.0, 1.5, count, 1, 1, 1), uniform(-1.9, 0.5, count, 1, 1, 1).exp()
         )
@@ -91,7 +92,8 @@ class Cameras:
         return to_linear((to_encoded(display) * 255).round() / 255)
 
     def unrender(self, display: Tensor) -> Tensor:
-        scene = mix_channels(self.to_srgb.inverse(), self.tone.undo(display))
+        from_srgb = torch.linalg.inv_ex(self.to_srgb).inverse  # `inv` waits, to check the result.
+        scene = mix_channels(from_srgb, self.tone.undo(display))
         # What shows as white was brighter still, and would stay white under another balance.
         blown = ((display.amin(1, keepdim=True) - 0.9) * 10).clamp(min=0)
         return scene * (1 + blown * uniform(0, 2, len(scene), 1, 1, 1))
@@ -101,7 +103,7 @@ def spoil_photos(encoded: Tensor, spoiled: Tensor) -> tuple[Tensor, Tensor]:
     """Return the wrong and the right linear sRGB for finished photos."""
     cameras, right = Cameras(len(encoded)), to_linear(encoded)
     wrong = cameras.render(cameras.unrender(right), draw_casts(_ordinary_lights(len(encoded))))
-    return torch.where(spoiled[..., None, None], wrong, right), right
+    return for_images(spoiled, wrong, right), right
 
 
 def balanced_images(images: Sequence[Labelled], side: int) -> tuple[Tensor, Tensor]:
@@ -123,17 +125,17 @@ def spoil_linear(balanced: Tensor, lights: Tensor, spoiled: Tensor) -> tuple[Ten
     count = len(balanced)
     cameras = Cameras(count)
     # Real sensors' data needs about the real matrix, whatever an editor did later.
-    cameras.to_srgb = cameras.to_srgb.lerp(torch.tensor(TYPICAL.balanced_to_srgb).float(), 0.7)
+    cameras.to_srgb = cameras.to_srgb.lerp(constant(TYPICAL.balanced_to_srgb, lights), 0.7)
     cameras.hue_keeping = uniform(-0.5, 1.5, count, 1, 1, 1).clamp(0, 1)
     key = balanced.sqrt().mean((1, 2, 3), keepdim=True).square().clamp(min=1e-6)
     exposed = balanced / key * uniform(-3.2, -1.4, count, 1, 1, 1).exp()
     right = cameras.render(exposed, torch.ones(count, 3))
     wrong = cameras.render(exposed, draw_casts(lights))
-    return torch.where(spoiled[..., None, None], wrong, right), right
+    return for_images(spoiled, wrong, right), right
 
 
 def unrender(display: Tensor) -> Tensor:
-    to_camera = torch.tensor(TYPICAL_MATRIX).inverse().float()
+    to_camera = constant(np.linalg.inv(TYPICAL_MATRIX), display)
     return mix_channels(to_camera, TYPICAL_TONE.undo(display))
 
 
@@ -174,56 +176,3 @@ def as_another_file(encoded: Tensor) -> Tensor:
     brightness = brightness + detail * uniform(-0.4, 0.4, count, 1, 1, 1)
     varied = (brightness + colour).clamp(0, 1)
     return varied ** (0.18 * torch.randn(count, 1, 1, 1)).exp() * (encoded.amax(1, True) > 0)
-
-
-def _smooth_crops(images: Tensor, recipe: Recipe) -> Tensor:
-    """Return crops that are averaged down, as a user's photo is."""
-    frames = random_frames(
-        len(images), recipe.smallest_crop, recipe.largest_turn, torch.default_generator
-    )
-    doubled = look_through(images, frames, 2 * recipe.crop_side, "bilinear", "reflection")
-    return functional.avg_pool2d(doubled, 2)
-
-
-class CastBatches:
-    def __init__(
-        self,
-        images: Sequence[Labelled],
-        recipe: Recipe,
-        config: ClassifierConfig,
-        photos: Tensor | None = None,
-        meant: Tensor | None = None,
-    ) -> None:
-        if photos is None:
-            raise UserError("this recipe needs ordinary photos too: give --photos")
-        # Many ordinary photos were shot under lamps. Learned as right, they teach it to leave
-        # a warm cast in.
-        warmth = torch.cat([warmth_of(some) for some in photos.split(256)])
-        cleanest = warmth.argsort()[: round(len(photos) * recipe.clean_photos) or 1]
-        self.recipe, self.photos, self.meant = recipe, photos[cleanest], meant
-        self.balanced, self.lights = balanced_images(images, config.view_side)
-
-    def draw_lights(self, count: int) -> Tensor:
-        return torch.cat([self.draw(0).lights for _ in range(min(count // self.recipe.batch, 250))])
-
-    def draw(self, progress: float) -> Batch:
-        recipe = self.recipe
-        from_photos = min(max(round(recipe.batch * recipe.photo_share), 1), recipe.batch - 1)
-        picked = torch.randint(len(self.balanced), (recipe.batch - from_photos,))
-        photos = self.photos[torch.randint(len(self.photos), (from_photos,))] / 255
-        if self.meant is not None:
-            stand_ins = self.meant[torch.randint(len(self.meant), (from_photos,))] / 255
-            is_meant = chance(recipe.meant_share, from_photos)[..., None, None]
-            photos = torch.where(is_meant, stand_ins, photos)
-        for index in chance(recipe.patchwork, from_photos).nonzero()[:, 0]:
-            photos[index] = to_encoded(patchwork(photos.shape[2]))
-        photos = as_another_file(_smooth_crops(photos, recipe))
-        balanced = _smooth_crops(self.balanced[picked], replace(recipe, smallest_crop=0.7))
-        spoiled = ~chance(recipe.unspoiled, recipe.batch)
-        pairs = (
-            spoil_photos(photos, spoiled[:from_photos]),
-            spoil_linear(balanced, self.lights[picked], spoiled[from_photos:]),
-        )
-        wrong, right = (unrender(torch.cat(side)) for side in zip(*pairs, strict=True))
-        casts = cast_between(wrong, right)
-        return Batch(wrong, casts, torch.ones_like(casts))

@@ -11,12 +11,13 @@ from torch.nn import functional
 
 from wbapp.colour.lights import GREEN_AXIS, NEUTRAL, angle, unit
 from wbapp.errors import UserError
+from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
-from wbapp.training.batches import Batch, LinearBatches
-from wbapp.training.casts import CastBatches
+from wbapp.training.batches import Batch, Extras, LinearBatches
+from wbapp.training.cast_batches import CastBatches
 from wbapp.training.clusters import angular_k_means
 from wbapp.training.labelled import Labelled
-from wbapp.training.loop import Run, fit, muon_and_adamw
+from wbapp.training.loop import Run, fit, half_precision, muon_and_adamw
 from wbapp.training.recipes import Recipe
 
 _FEWEST_LIGHTS_TO_CALIBRATE = 20
@@ -25,6 +26,7 @@ _FEWEST_LIGHTS_TO_CALIBRATE = 20
 def config_for(recipe: Recipe, images: Sequence[Labelled]) -> ClassifierConfig:
     return ClassifierConfig(
         network=recipe.network,
+        width=recipe.width,
         view_side=recipe.view_side,
         views=recipe.views,
         smallest_view=recipe.smallest_view,
@@ -41,33 +43,33 @@ def config_for(recipe: Recipe, images: Sequence[Labelled]) -> ClassifierConfig:
 
 
 def train_classifier(
-    images: Sequence[Labelled],
-    recipe: Recipe,
-    run: Run,
-    photos: Tensor | None = None,
-    meant: Tensor | None = None,
+    images: Sequence[Labelled], recipe: Recipe, run: Run, extras: Extras | None = None
 ) -> Classifier:
-    """`meant` are photos whose strong colour is no cast, such as sunsets."""
-    config = config_for(recipe, images)
+    extras, config = extras or Extras(), config_for(recipe, images)
     if recipe.calibrate_cameras:
         config = replace(config, known_cameras=calibrate_cameras(images))
-    batches = (
-        CastBatches(images, recipe, config, photos, meant)
-        if recipe.rendered
-        else LinearBatches(images, recipe, config, photos)
-    )
     torch.manual_seed(run.seed)
-    centres = angular_k_means(batches.draw_lights(20_000).numpy(), recipe.clusters, run.seed)
+    kind = CastBatches if recipe.rendered else LinearBatches
+    batches = kind(images, recipe, config, extras, run.device)
+    with torch.device(run.device):
+        lights = batches.draw_lights(20_000)
+    centres = angular_k_means(lights.cpu().numpy(), recipe.clusters, run.seed)
     if recipe.rendered:  # "Nothing is wrong" must be an answer, exactly.
         centres[angle(centres, NEUTRAL).argmin()] = unit(NEUTRAL)
     network = build_network(config, torch.tensor(centres).float(), pretrained=recipe.pretrained)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss_at(progress: float) -> Tensor:
-        batch = batches.draw(progress).to(run.device)
-        return cluster_loss(network(batch.images), network.get_buffer("centres"), batch, recipe)
+        with torch.device(run.device):
+            batch = batches.draw(progress)
+        # Histograms of colour need all the digits.
+        with half_precision(run, wanted=isinstance(network, BackboneClassifier)):
+            logits = network(batch.images)
+        return cluster_loss(logits.float(), network.get_buffer("centres"), batch, recipe)
 
-    data = f"images {sum(config.seen)}, photos {0 if photos is None else len(photos)}"
+    photos = 0 if extras.photos is None else len(extras.photos)
+    lamps = len(extras.simulated.lamps) if extras.simulated else 0
+    data = f"images {sum(config.seen)}, photos {photos}, lamps {lamps}"
     # How the finished model looks at a photo may change without training it again.
     later = (
         "views",

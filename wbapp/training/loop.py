@@ -17,6 +17,7 @@ from wbapp.errors import UserError
 from wbapp.training.muon import Muon
 
 _SECONDS_BETWEEN_CHECKPOINTS = 30
+_SECONDS_BETWEEN_REPORTS = 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ def muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.
         Muon([p for p in network.parameters() if p in hidden], rate, decay),
         torch.optim.AdamW([p for p in network.parameters() if p not in hidden], rate, fused=True),
     ]
+
+
+def half_precision(run: Run, *, wanted: bool = True) -> torch.autocast:
+    """Return a context for bfloat16 on a GPU. Small convolutions are slower with it on a CPU."""
+    is_fast = run.device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if is_fast else "cpu", torch.bfloat16, wanted and is_fast)
 
 
 def warm_up_then_decay(progress: float) -> float:
@@ -60,7 +67,8 @@ def fit(
     console = Console(stderr=True)
     if start:
         console.print(f"Resuming at step {start} of {steps}")
-    saved_at, recent_loss = time.monotonic(), 0.0
+    saved_at = shown_at = time.monotonic()
+    losses: list[Tensor] = []
     network.train()
     with Progress(console=console, transient=True) as bar:
         task = bar.add_task("Training", total=steps, completed=start)
@@ -70,18 +78,24 @@ def fit(
             loss = loss_at(step / steps)
             network.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 5.0, error_if_nonfinite=True)
+            nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             for optimiser, own_rates in zip(optimisers, rates, strict=True):
                 for group, rate in zip(optimiser.param_groups, own_rates, strict=True):
                     group["lr"] = rate * schedule(step / steps)
                 optimiser.step()
-            recent_loss += (loss.item() - recent_loss) / min(step - start + 1, 100)
-            bar.update(task, advance=1, description=f"Training, loss {recent_loss:.3f}")
-            if step + 1 == steps or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            losses.append(loss.detach())
+            now = time.monotonic()
+            is_due = step + 1 == steps or now - saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+            # Reading a number makes a GPU wait, so it is not done at every step.
+            if not is_due and now - shown_at < _SECONDS_BETWEEN_REPORTS:
+                continue
+            recent, shown_at, losses = float(torch.stack(losses).mean()), now, []
+            bar.update(task, completed=step + 1, description=f"Training, loss {recent:.3f}")
+            if is_due:
                 _save(run.checkpoint, identity, step + 1, network, optimisers)
                 saved_at = time.monotonic()
                 if not console.is_terminal:
-                    console.print(f"step {step + 1} of {steps}, loss {recent_loss:.3f}")
+                    console.print(f"step {step + 1} of {steps}, loss {recent:.3f}")
     network.eval()
 
 
@@ -92,6 +106,8 @@ def _save(
     network: nn.Module,
     optimisers: Sequence[torch.optim.Optimizer],
 ) -> None:
+    if not torch.stack([each.isfinite().all() for each in network.parameters()]).all():
+        raise UserError(f"the training diverged by step {step}; lower its learning_rate")
     if path is None:
         return
     state = {"identity": identity, "step": step, "network": network.state_dict()}

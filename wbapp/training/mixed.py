@@ -10,11 +10,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from wbapp.colour.camera import TYPICAL
+from wbapp.colour.places import AXES
 from wbapp.errors import UserError
+from wbapp.networks.constants import constant
 from wbapp.networks.light_mapper import SIDE, LightMapper, brightness_key, log_chroma
-from wbapp.networks.views import look_through, random_frames
 from wbapp.training import casts
-from wbapp.training.batches import AMBER_AND_GREEN, chance, mix_channels, uniform
+from wbapp.training.cast_batches import smooth_crops
+from wbapp.training.drawing import (
+    chance,
+    for_images,
+    mix_channels,
+    place_to_gains,
+    some_of,
+    uniform,
+)
 from wbapp.training.labelled import load_sets
 from wbapp.training.loop import Run, fit, muon_and_adamw
 from wbapp.training.patchwork import patchwork
@@ -58,17 +67,7 @@ class _Batch(NamedTuple):
 
 
 def _crops(images: Tensor, smallest: float) -> Tensor:
-    frames = random_frames(len(images), smallest, 6, torch.default_generator)
-    doubled = look_through(images.float(), frames, 2 * SIDE, "bilinear", "reflection")
-    return functional.avg_pool2d(doubled, 2)
-
-
-def _some(images: Tensor, count: int) -> Tensor:
-    return images[torch.randint(len(images), (count,))]
-
-
-def _where(condition: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    return torch.where(condition[..., None, None], first, second)
+    return smooth_crops(images, SIDE, smallest, 6)
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
@@ -104,24 +103,24 @@ class _Batches:
 
     def _rooms(self) -> Lit:
         count = self.recipe.rooms
-        room = dimmed(Lit(*_crops(_some(self.rooms, count), 0.6).chunk(2, 1)))
+        room = dimmed(Lit(*_crops(some_of(self.rooms, count), 0.6).chunk(2, 1)))
         # Stronger colours than their textures have, so that a painted wall is no surprise.
         grey = room.white.mean(1, keepdim=True) + 1e-6
         vivid = grey * (room.white / grey + 1e-4) ** uniform(0.6, 1.8, count, 1, 1, 1)
-        vivid = _where(chance(0.15, count), vivid[:, torch.randperm(3)], vivid)
+        vivid = for_images(chance(0.15, count), vivid[:, torch.randperm(3)], vivid)
         to_camera = torch.tensor(TYPICAL.balanced_to_srgb).inverse().float()
-        shares = _where(chance(0.1, count), room.shares[:, [1, 0, 2]], room.shares)
+        shares = for_images(chance(0.1, count), room.shares[:, [1, 0, 2]], room.shares)
         return Lit(mix_channels(to_camera, vivid), shares)
 
     def draw(self) -> _Batch:
         recipe = self.recipe
         linear_count = recipe.rooms + recipe.raws
         count, is_meant = linear_count + recipe.photos, chance(recipe.meant_share, recipe.photos)
-        photos = _where(
-            is_meant, _some(self.meant, recipe.photos), _some(self.photos, recipe.photos)
+        photos = for_images(
+            is_meant, some_of(self.meant, recipe.photos), some_of(self.photos, recipe.photos)
         )
         photos = casts.to_linear(casts.as_another_file(_crops(photos / 255, 0.6)))
-        raws = _crops(_some(self.raws, recipe.raws), 0.6)
+        raws = _crops(some_of(self.raws, recipe.raws), 0.6)
         for index in chance(0.06, recipe.raws).nonzero()[:, 0]:  # Flat colours are no lights.
             raws[index] = casts.unrender(patchwork(SIDE)[None])[0]
         is_mixed = chance(recipe.mixed_share, count)
@@ -145,7 +144,7 @@ class _Batches:
         own = torch.where(
             chance(0.35, count) & torch.cat([chance(1, linear_count), ~is_meant]), preset, own
         )
-        balance = (own @ AMBER_AND_GREEN).exp()
+        balance = place_to_gains(own)
         cameras.hue_keeping = uniform(-1, 1, count, 1, 1, 1).clamp(0, 1)
         wrong = cameras.render(white * lights, balance[:, 1:2] / balance, patchy=0)
         right = cameras.render(white, torch.ones(count, 3), patchy=0)
@@ -154,12 +153,12 @@ class _Batches:
             [chance(0.7, recipe.rooms), chance(0.25, recipe.raws), chance(0.8, recipe.photos)]
         )
         sensed = white * lights * (1 + uniform(0, 0.03, count, 1, 1, 1) * torch.randn_like(white))
-        is_clipped = _where(
+        is_clipped = for_images(
             is_rendered, wrong.amax(1, True) > 0.95, sensed.amax(1, True) > 2
         ).float()
         sensed = sensed * (1 - is_clipped)  # As the estimator blanks them.
-        seen = _where(is_rendered, casts.unrender(wrong), sensed).clamp(min=0)
-        right = _where(is_rendered, casts.unrender(right), white).clamp(min=0)
+        seen = for_images(is_rendered, casts.unrender(wrong), sensed).clamp(min=0)
+        right = for_images(is_rendered, casts.unrender(right), white).clamp(min=0)
         return _with_estimate(seen, right, is_clipped, is_rendered, is_mixed)
 
 
@@ -172,7 +171,7 @@ def _with_estimate(
     weights = (darkest / (darkest + 0.15)) * (1 - 0.9 * is_clipped) * (seen.amax(1, True) > 0)
     floor = 0.003 * brightness_key(right)
     ratios = ((seen + floor) / (right + floor)).log()
-    truth = (AMBER_AND_GREEN @ ratios.flatten(2)).unflatten(2, (SIDE, SIDE))
+    truth = (constant(AXES, ratios) @ ratios.flatten(2)).unflatten(2, (SIDE, SIDE))
     mean = _mean(truth, weights)
     apart = truth - mean[..., None, None]
     spread = _mean(apart.norm(dim=1, keepdim=True), weights)
@@ -184,7 +183,7 @@ def _with_estimate(
     # A mild cast is mostly taken for none.
     is_mild = is_rendered & (mean.norm(dim=1, keepdim=True) < uniform(0.1, 0.45, count, 1))
     estimate = torch.where(is_mild & chance(0.75, count), 0, estimate)
-    linear = seen / (estimate @ AMBER_AND_GREEN).exp()[..., None, None]
+    linear = seen / place_to_gains(estimate)[..., None, None]
     mixedness = (((spread - 0.03) / 0.05).clamp(0, 1) * is_mixed)[:, 0]
     known = torch.cat([estimate, is_rendered], 1)
     return _Batch(linear, is_clipped, known, log_chroma(right), weights, mixedness)
@@ -192,7 +191,7 @@ def _with_estimate(
 
 def _loss(network: LightMapper, batch: _Batch) -> Tensor:
     found, logits = network(batch.linear, batch.clipped, batch.known)
-    gains = (found.permute(0, 2, 3, 1) @ AMBER_AND_GREEN.to(found)).permute(0, 3, 1, 2).exp()
+    gains = place_to_gains(found.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
     misses = log_chroma(batch.linear / gains) - batch.wanted
 
     def size(values: Tensor) -> Tensor:

@@ -11,6 +11,11 @@ from torch.nn import functional
 _PATCHES_ACROSS = (1, 1, 2, 3, 4, 6, 8, 12)
 
 
+def patchworks(needed: float, side: int) -> Tensor:
+    """Return enough scenes for a training that draws so many."""
+    return torch.stack([patchwork(side) for _ in range(min(round(needed) + 1, 4000))])
+
+
 def patchwork(side: int) -> Tensor:
     """Return one [3, side, side] scene in linear sRGB, lit by white."""
     across = _PATCHES_ACROSS[int(torch.randint(len(_PATCHES_ACROSS), ()))]

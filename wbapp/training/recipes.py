@@ -12,6 +12,8 @@ class Recipe:
     network: str = "scorer"
     pretrained: bool = True
     """Start from ImageNet weights, if the network has any."""
+    width: int = 16
+    """The channels of the scorer's first layers. The others are in proportion."""
     clusters: int = 160
     steps: int = 8000
     batch: int = 32
@@ -39,6 +41,12 @@ class Recipe:
     """Share moved to lights beyond the data: candle, stage, underwater."""
     patchwork: float = 0.04
     """Share replaced by made-up scenes of flat colours."""
+    simulated: float = 0.4
+    """Share shown by a simulated camera under a simulated lamp, if spectra are given."""
+    collages: float = 0.0
+    """Share that have a part of another image pasted in."""
+    shading: float = 0.0
+    """How far the light is moved about a scene, as a standard deviation of log brightness."""
     photo_share: float = 0.5
     """Share of the first batches that are ordinary photos, if any are given."""
     last_photo_share: float = 0.0

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from wbapp.colour.places import AXES
 from wbapp.networks.light_mapper import brightness_key
-from wbapp.training.batches import AMBER_AND_GREEN, chance, uniform
+from wbapp.training.drawing import chance, place_to_gains, uniform
 from wbapp.training.tables import read_table
 
 _WIDEST_GAP = torch.tensor([1.6, 0.35])
@@ -52,7 +52,7 @@ def draw_lights(gaps: Tensor, is_mixed: Tensor) -> Tensor:
 
 
 def light_map(shares: Tensor, places: Tensor) -> Tensor:
-    lights = (places @ AMBER_AND_GREEN).exp()
+    lights = place_to_gains(places)
     lights = lights / lights[..., 1:2]
     return (lights.mT @ shares.flatten(2)).view_as(shares)
 

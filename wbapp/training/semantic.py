@@ -11,14 +11,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.casts import divisor_to_colour
+from wbapp.colour.casts import MID_GREY, TYPICAL_MATRIX, TYPICAL_TONE
+from wbapp.networks.constants import constant
 from wbapp.networks.segmenter import Segmenter
 from wbapp.networks.semantic import SemanticConfig, SemanticModel
 from wbapp.networks.views import look_through, random_frames
 from wbapp.photos.masks import CLASSES
 from wbapp.training import casts
-from wbapp.training.batches import chance, uniform
-from wbapp.training.loop import Run, fit, muon_and_adamw, warm_up_then_decay
+from wbapp.training.drawing import chance, for_images, uniform
+from wbapp.training.loop import Run, fit, half_precision, muon_and_adamw, warm_up_then_decay
 from wbapp.training.masked import ALLOWED, Masked, load_masked
 
 
@@ -53,7 +54,10 @@ def add_real_casts(encoded: Tensor) -> tuple[Tensor, Tensor]:
     """Return a camera's wrong balance, and as the four values what it makes of mid-grey."""
     wrong, right = casts.spoil_photos(casts.as_another_file(encoded), chance(1, len(encoded)))
     divisors = casts.cast_between(casts.unrender(wrong), casts.unrender(right))
-    grey = casts.to_encoded(torch.from_numpy(divisor_to_colour(divisors.numpy())).float())
+    scene = (divisors / divisors[:, 1:2]) @ constant(TYPICAL_MATRIX, divisors).T
+    grey = casts.to_encoded(
+        TYPICAL_TONE.apply((scene * TYPICAL_TONE.undo(MID_GREY)).clamp(2e-3, 1))
+    )
     gains, gamma = grey / grey[:, 1:2], uniform(0.85, 1.15, len(encoded), 1)
     return casts.to_encoded(wrong) ** gamma[..., None, None], torch.cat([gains**gamma, gamma], 1)
 
@@ -64,7 +68,7 @@ def as_tensor(photos: Sequence[Masked], side: int) -> Tensor:
 
 
 def generated_masks(segmenter: Segmenter, encoded: Tensor, side: int) -> Tensor:
-    srgb = (encoded * 255).round().byte().permute(0, 2, 3, 1).contiguous()
+    srgb = (encoded * 255).round().byte().permute(0, 2, 3, 1).contiguous().cpu()
     return torch.cat(
         [torch.from_numpy(segmenter.masks(list(s.numpy()), side)) for s in srgb.split(16)]
     )
@@ -90,25 +94,31 @@ def train_semantic(
     masks = torch.zeros(2, len(photos), side, side, dtype=torch.uint8)
     for start in range(0, len(photos) if recipe.use_mask else 0, 64):
         some = photos[start : start + 64]
-        cast = spoil(as_tensor(some, segmenter.config.side) / 255)[0]
+        encoded = as_tensor(some, segmenter.config.side).to(run.device) / 255
+        with torch.device(run.device):
+            cast = spoil(encoded)[0]
         generated = generated_masks(segmenter, cast, side)
         masks[:, start : start + 64] = torch.stack([generated, true_masks(some, generated)])
+    images, masks = images.to(run.device), masks.to(run.device)
     torch.manual_seed(run.seed)
     config = SemanticConfig(recipe.network, recipe.side, recipe.use_mask)
     network = SemanticModel(config).to(run.device)
     paper = recipe.network == "alexnet"
 
-    def loss_at(progress: float) -> Tensor:
-        count = recipe.batch
+    def draw(count: int) -> tuple[Tensor, Tensor, Tensor]:
         picked, kind = torch.randint(len(photos), (count,)), torch.randint(2, (count,))
-        frames = random_frames(count, 0.6, 0, torch.default_generator)
+        frames = random_frames(count, 0.6, 0)
         encoded = look_through(images[picked] / 255, frames, recipe.side)
         mask = look_through(masks[kind, picked, None].float(), frames, recipe.side)[:, 0]
         cast, wanted = spoil(encoded)
         unspoiled = chance(recipe.unspoiled, count)
-        cast = torch.where(unspoiled[..., None, None], encoded, cast)
-        wanted = torch.where(unspoiled, 1, wanted).to(run.device)
-        found = network(cast.to(run.device), mask.to(run.device))
+        return for_images(unspoiled, encoded, cast), mask, wanted.masked_fill(unspoiled, 1)
+
+    def loss_at(progress: float) -> Tensor:
+        with torch.device(run.device):
+            cast, mask, wanted = draw(recipe.batch)
+        with half_precision(run, wanted=paper):
+            found = network(cast, mask)
         if paper:
             return (found - wanted).square().sum(1).mean() / 2
         # By default the app applies the colour alone, so that counts for more than exposure.

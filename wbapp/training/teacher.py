@@ -16,21 +16,22 @@ from torch.nn import functional
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
 from wbapp.networks.backbones import standardise
+from wbapp.networks.constants import constant
 from wbapp.photos.masks import CLASSES
 from wbapp.training.masked import ALLOWED, LABELS, UNLABELLED, Masked, has_mask
 
-_SIDE = 196
+_SIDE = 280
 _GRID = _SIDE // 14
 _MOST_FROM_ONE_SET = 150
 _SKIN, _PERSON_OR_SKIN = LABELS.index("skin"), LABELS.index("person or skin")
 _LEAST_CONFIDENCE = 0.6
 
 
-def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
+def label_loss(logits: Tensor, labels: Tensor, weights: Tensor | float = 1) -> Tensor:
     """Return cross-entropy for labels that may allow several classes. Classes come last."""
-    allowed = torch.from_numpy(ALLOWED).to(logits.device)[labels.long()]
+    allowed = constant(ALLOWED, logits).bool()[labels.long()]
     losses = logits.logsumexp(-1) - logits.masked_fill(~allowed, -1e4).logsumexp(-1)
-    return losses.sum() / (labels != UNLABELLED).sum().clamp(min=1)
+    return (losses * weights).sum() / (labels != UNLABELLED).sum().clamp(min=1)
 
 
 def _half_precision(device: str) -> torch.autocast:
