@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 
-_TILE_COLUMNS = 1200
+_TILE_COLUMNS = 500
 
 
 def in_strips(height: int, rows: int, work: Callable[[int, int], None]) -> None:

@@ -14,7 +14,7 @@ from wbapp.photos.photo import UNIT
 from wbapp.photos.sample import SAMPLE_SIDE, shrink_to_square
 from wbapp.strips import column_runs, in_strips
 
-_STRIP_ROWS, _OVERLAP = 64, 6
+_STRIP_ROWS, _OVERLAP = 96, 6
 # Hamilton and Adams's estimate of the missing colour along a line, less the photosite's own.
 _DIFFERENCE = np.array([[-0.25, 0.5, -0.5, 0.5, -0.25]], np.float32)
 _ALONG = np.array([[0.25, 0.5, 0.25]], np.float32)
@@ -96,13 +96,16 @@ class Mosaic:
                 values = self.values[start:end, read]
                 floor, scale, *sites = (each[: len(values), : values.shape[1]] for each in patterns)
                 # Square roots keep a bright edge from overshooting to black on its dark side.
-                roots = cv2.sqrt(np.maximum(values - floor, 0) * scale)
+                roots = values.astype(np.float32)
+                roots -= floor
+                roots *= scale
+                np.sqrt(np.clip(roots, 0, np.inf, out=roots), out=roots)
                 planes = []
                 for plane, factor in zip(_interpolate(roots, *sites), back, strict=True):
+                    np.clip(plane, 0, float((65534 / factor) ** 0.5), out=plane)
                     kept = plane[top - start : bottom - start, inner]
-                    kept = np.clip(kept, 0, float((65534 / factor) ** 0.5))
-                    planes.append(np.rint(cv2.multiply(kept, kept, scale=factor)).astype(np.uint16))
-                result[top:bottom, filled] = cv2.merge(planes)
+                    planes.append(cv2.multiply(kept, kept, scale=factor, dtype=cv2.CV_16U))
+                cv2.merge(planes, result[top:bottom, filled])
 
         in_strips(height, _STRIP_ROWS, work)
         return result
@@ -115,7 +118,8 @@ def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> l
         difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
         difference *= sign
         smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
-        slopes = np.abs(cv2.filter2D(difference, -1, turn(_SLOPE)))
+        slopes = cv2.filter2D(difference, -1, turn(_SLOPE))
+        np.abs(slopes, out=slopes)
         roughness: Array = cv2.boxFilter(slopes, -1, (5, 5), normalize=False)
         roughness += 0.5  # Far above the 1e-5 that blendLinear adds to its divisor.
         doubts.append(np.square(roughness, out=roughness))
@@ -124,8 +128,8 @@ def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> l
     at_blue: Array = difference * is_blue
     green = values + at_red
     green += at_blue
-    red, blue = (green - cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
-    return [red, green, blue]
+    red, blue = (cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
+    return [np.subtract(green, red, out=red), green, np.subtract(green, blue, out=blue)]
 
 
 def _shifted(plane: Array, offset: Array) -> Array:

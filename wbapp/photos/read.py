@@ -56,14 +56,17 @@ def plain_errors() -> Iterator[None]:
         raise PhotoError(CUT_SHORT) from error
 
 
-def open_source(path: Path) -> Source:
+def open_source(path: Path, *, whole: bool = False) -> Source:
+    """Say `whole` if all of its pixels will be wanted, so that a JPEG is decoded only once."""
     with plain_errors():
         if not stat.S_ISREG(path.stat().st_mode):
             raise PhotoError("not a file")
         if not (content := path.read_bytes()):
             raise PhotoError("the file is empty")
         is_raw, is_dng = _raw_kind(content, suffix := path.suffix.lower())
-        return RawSource(content, suffix, is_dng=is_dng) if is_raw else RenderedSource(content)
+        if is_raw:
+            return RawSource(content, suffix, is_dng=is_dng)
+        return RenderedSource(content, whole=whole)
 
 
 def _raw_kind(content: bytes, suffix: str) -> tuple[bool, bool]:

@@ -33,10 +33,10 @@ def _has_gain_map(content: bytes) -> bool:
 
 
 class RenderedSource:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, *, whole: bool = False) -> None:
         self.content, self._metadata = content, read_metadata(content)
         self._losses = [_GAIN_MAP_LOST] if _has_gain_map(content) else []
-        self._largest, size = self._read(SAMPLE_SIDE)
+        self._largest, size = self._read(None if whole else SAMPLE_SIDE)
         self.facts = replace(read_facts(self._metadata, size), losses=tuple(self._losses))
         small = self._largest.resized(SAMPLE_SIDE, SAMPLE_SIDE)
         linear = small.linear()

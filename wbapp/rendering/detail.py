@@ -15,7 +15,7 @@ from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
 from wbapp.strips import column_runs, in_strips
 
-REFINED_ROWS, _OVERLAP = 128, 12
+REFINED_ROWS, _OVERLAP = 112, 12
 _SHARPENING, _SHARPENING_WHEN_REDUCED = 2.2, 0.7
 _SOFTENING = np.array([0.25, 0.5, 0.25], np.float32)
 _LARGEST_HALO = 0.12
@@ -59,8 +59,8 @@ def refined_tiles(photo: Photo, edit: Edit, top: int, bottom: int) -> Iterator[t
         else:
             shares = [plane / luma for plane in planes]
         luma = _sharpened(luma, amount, colour.noise.grain)[kept] if edit.sharpen else luma[kept]
-        products = (np.clip(share[kept] * luma, 0, 65535) for share in shares)
-        yield filled, cv2.merge([np.rint(each, out=each).astype(np.uint16) for each in products])
+        products = [cv2.multiply(share[kept], luma, dtype=cv2.CV_16U) for share in shares]
+        yield filled, cv2.merge(products)
 
 
 def _sharpened(luma: Array, amount: float, noise: float) -> Array:
@@ -69,7 +69,8 @@ def _sharpened(luma: Array, amount: float, noise: float) -> Array:
     detail -= np.clip(detail, -0.5 * noise, 0.5 * noise)  # Grain is not detail.
     detail *= amount
     halo = roots * _LARGEST_HALO
-    roots += cv2.max(cv2.min(detail, halo), -halo)
+    cv2.min(detail, halo, detail)
+    roots += cv2.max(detail, np.negative(halo, out=halo), detail)
     return np.square(roots, out=roots)
 
 
@@ -77,14 +78,11 @@ def _smooth_shares(planes: list[Array], noise: float) -> list[Array]:
     """Return each channel over the brightness, evened out where it differs only by noise."""
     half = [halved(plane) for plane in planes]
     half_luma = luma_of(half)
-
-    def blurred(plane: Array) -> Array:
-        wide = cv2.GaussianBlur(halved(plane), (7, 7), 2)
-        return cv2.resize(wide, half_luma.shape[::-1])
-
-    wide_luma = blurred(half_luma)
+    blurred = (cv2.GaussianBlur(halved(plane), (7, 7), 2) for plane in half)
+    wide = [cv2.resize(plane, half_luma.shape[::-1]) for plane in blurred]
+    wide_luma = luma_of(wide)
     shares = [plane / half_luma for plane in half]
-    changes = [blurred(plane) / wide_luma - own for plane, own in zip(half, shares, strict=True)]
+    changes = [plane / wide_luma - own for plane, own in zip(wide, shares, strict=True)]
     # A share's noise falls with the root of the brightness.
     oddness = sum(np.square(change) for change in changes) * half_luma / (3.5 * noise + 0.1) ** 2
     trust = 1 / (1 + np.square(oddness))

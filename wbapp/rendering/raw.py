@@ -64,14 +64,17 @@ def _tone(curve: Array, floor: Array, within_srgb: bool, scene: Array) -> Array:
         red = cv2.subtract(red, cv2.min(beyond, spare))
     if within_srgb:
         black = np.full_like(red, _ZERO)
-        red, green, blue = (cv2.max(plane, black) for plane in (red, green, blue))
+        red, green, blue = (cv2.max(plane, black, plane) for plane in (red, green, blue))
     high, low = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
-    bottom = cv2.max(cv2.LUT(low, curve), cv2.LUT(high, floor))
-    slope: Array = cv2.LUT(high, curve) - bottom
+    bottom = cv2.LUT(low, curve)
+    if floor[high.max()] > 0:
+        cv2.max(bottom, cv2.LUT(high, floor), bottom)
+    slope: Array = cv2.LUT(high, curve)
+    slope -= bottom
     slope /= cv2.subtract(high, low) + np.float32(1e-3)
     planes = []
     for plane in (red, green, blue):
-        toned: Array = cv2.subtract(plane, low) * slope
-        toned += bottom
-        planes.append(np.rint(toned, out=toned).astype(np.uint16))
+        toned: Array = cv2.subtract(plane, low, plane).astype(np.float32)
+        toned *= slope
+        planes.append(cv2.add(toned, bottom, dtype=cv2.CV_16U))
     return cv2.merge(planes)

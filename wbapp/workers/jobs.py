@@ -2,9 +2,11 @@
 
 import gc
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from wbapp.colour.casts import NO_CAST
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
 from wbapp.photos.identity import signature
 from wbapp.photos.palette import Palette
@@ -25,11 +27,11 @@ class Glance:
 
 
 class _OpenFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, whole: bool) -> None:
         # Imported here, so that the app's own process never loads the decoders.
         from wbapp.photos.read import open_source
 
-        self.source: Source = open_source(path)
+        self.source: Source = open_source(path, whole=whole)
         self._whole: Photo | None = None
 
     def photo(self, longest_side: int | None = None) -> Photo:
@@ -45,16 +47,18 @@ class _OpenFile:
 _last: dict[tuple[Path, tuple[int, ...]], _OpenFile] = {}
 
 
-def _open(path: Path) -> _OpenFile:
+def _open(path: Path, *, whole: bool = False) -> _OpenFile:
     key = path, signature(path)
     if key not in _last:
         _last.clear()
+        load_decoders()
         # tifffile's objects refer to each other, and so keep a whole file's bytes until collected.
         gc.collect()
-        _last[key] = _OpenFile(path)
+        _last[key] = _OpenFile(path, whole)
     return _last[key]
 
 
+@cache
 def load_decoders() -> None:
     import_module("wbapp.photos.read")
     gc.freeze()  # So that collecting after each file does not go through the libraries.
@@ -91,6 +95,6 @@ def export(path: Path, edit: Edit, target: Target, options: ExportOptions) -> No
     if options.format == BALANCED_DNG:
         export.write_export(target, balanced_dng(path, edit.light, target))
         return
-    opened = _open(path).source
+    opened = _open(path, whole=edit.light != NO_CAST and not options.longest_side).source
     _last.clear()
     export.export(path, opened, edit, target, options)
