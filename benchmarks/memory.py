@@ -29,7 +29,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         small = [write_dng(work / "a.dng", light=TUNGSTEN), write_image(work / "b.jpg")]
-        for count in (200, 2000):
+        for count in (200, 2000, 10_000):
             folder = repeat_files(small, work / str(count), count)
             cost = measure([*WBAPP, "correct", folder, "--out", work / f"out{count}"])
             print(f"Command line, {count} files: {cost.megabytes:.0f} MB", flush=True)

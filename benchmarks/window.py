@@ -1,7 +1,7 @@
 """Times the real window. It needs a display of 2560 by 1440 or more; Xvfb will do.
 
 python benchmarks/window.py BIG        a folder of 24 MP photos
-python benchmarks/window.py --shoot FOLDER    estimate and export a whole folder
+python benchmarks/window.py --shoot FOLDER    estimate and export a whole folder, then open it again
 """
 
 import os
@@ -69,10 +69,16 @@ def main(home: Path) -> None:
         return bool(shoot.loaded and picture.frames) and not window.display.busy
 
     times = {"window": time.perf_counter() - STARTED}
-    for name, done in (("first picture", drawn), ("first estimate", lambda: window.editing.edit)):
+    awaited = {
+        "a picture": lambda: picture.frames,
+        "the full preview": drawn,
+        "six thumbnails": lambda: all(map(window.thumbnails.image, shoot.entries[:6])),
+        "its estimate": lambda: window.editing.edit,
+    }
+    for name, done in awaited.items():
         watch.until(done)
         times[name] = time.perf_counter() - STARTED
-    print("From launch: " + ", ".join(f"{name} {at:.1f} s" for name, at in times.items()))
+    print("From launch: " + ", ".join(f"{name} {at:.2f} s" for name, at in times.items()))
     watch.pause(0.3)
     watch.reset()
     watch.until(lambda: not shoot.waiting)
@@ -109,6 +115,7 @@ def main(home: Path) -> None:
         watch.reset()
         for entry in shoot.entries[1:6]:
             watch.until(lambda entry=entry: shoot.loader.cached(entry.question))
+            watch.pause(1)  # As long as a glance at the photo before.
             steps.append(watch.time(lambda: shoot.step(1), drawn))
         print(f"Stepping to a prefetched photo: {median(steps):.0f} ms, at most {max(steps):.0f}")
         stalls["stepping"] = watch.longest
@@ -116,6 +123,14 @@ def main(home: Path) -> None:
         detail = watch.time(lambda: picture.zoom_to(1), lambda: len(picture.frames) == 2)
         print(f"True detail at 100%: {detail / 1000:.1f} s")
         stalls["zooming"] = watch.longest
+
+    else:
+        former = shoot.shoot
+        again = watch.time(
+            lambda: shoot.open([Path(sys.argv[-1])]),
+            lambda: shoot.shoot is not former and not shoot.waiting and picture.frames,
+        )
+        print(f"Opening its {len(former)} photos again: {again / 1000:.2f} s")
 
     watch.reset()
     window.deliveries.export(shoot.entries, Destination(home / "out", ExportOptions()))

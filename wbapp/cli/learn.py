@@ -13,7 +13,7 @@ from wbapp.cli.common import (
     refuse_existing,
     tell,
 )
-from wbapp.cli.photos import Paths, Recursive
+from wbapp.cli.options import Paths, Recursive
 from wbapp.errors import UserError, describe
 from wbapp.process import leave_cores_to_decoders, prepare_decoding
 

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, WeightsOption, printable, tell
-from wbapp.cli.photos import Paths, Recursive
+from wbapp.cli.options import Paths, Recursive
 from wbapp.errors import UserError, describe
 from wbapp.process import leave_cores_to_decoders
 

@@ -57,10 +57,6 @@ class Reading:
     def suggested(self) -> Light:
         return self.before if self.keeps_own else self.estimate.light
 
-    def shift_from(self, other: "Reading") -> Array | None:
-        """Return how far its colours lie from another photo's, if both show the same surfaces."""
-        return self.palette.shift_from(other.palette) if self.palette and other.palette else None
-
     @property
     def doubt(self) -> float:
         """A number to sort by. From 1 up, the photo deserves a look."""

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
@@ -12,13 +13,16 @@ from PySide6.QtWidgets import QApplication
 
 from wbapp.errors import UserError
 from wbapp.gui import theme
-from wbapp.gui.window import Window
+from wbapp.workers.decoder import early_decoder
+
+if TYPE_CHECKING:
+    from wbapp.gui.window import Window
 
 
 class OpenWith(QObject):
     """Finder hands files over as events, one for each, and not as arguments."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window = window
         self._paths: list[Path] = []
@@ -39,17 +43,20 @@ class OpenWith(QObject):
 
 def start(
     paths: Sequence[Path], device: str, weights: Sequence[Path]
-) -> tuple[QApplication, Window]:
+) -> tuple[QApplication, "Window"]:
     screens = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise UserError("there is no display for the window; `wbapp --help` lists the commands")
     # The GUI thread asks for the interpreter many times a frame, and each time waits this long
     # for a busy worker.
     sys.setswitchinterval(0.0005)
+    decoder = early_decoder()
+    from wbapp.gui.window import Window  # Half a second, in which the decoder gets ready.
+
     app = QApplication(["wbapp"])
     app.setDesktopFileName("wbapp")
     theme.apply(app)
-    window = Window(device, weights)
+    window = Window(device, weights, decoder)
     if sys.platform == "darwin":
         app.installEventFilter(OpenWith(window))
     window.start(paths)

@@ -48,6 +48,7 @@ from wbapp.networks.catalogue import Weights
 from wbapp.settings import Settings
 from wbapp.shoot.changes import Changed
 from wbapp.words import counted
+from wbapp.workers.decoder import Decoder, early_decoder
 
 _PREVIEW_SIDES = 1600, 2600
 
@@ -62,7 +63,10 @@ def _column(*widgets: QWidget, grows: QWidget) -> QWidget:
 
 
 class Window(QMainWindow):
-    def __init__(self, device: str = "auto", weights: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, device: str = "auto", weights: Sequence[Path] = (), decoder: Decoder | None = None
+    ) -> None:
+        """`decoder` is for the photo on screen, if one has been started already."""
         super().__init__()
         self.banner = Banner()
         self._keeps_settings = True
@@ -74,7 +78,9 @@ class Window(QMainWindow):
         across = self.screen().size().width() * self.screen().devicePixelRatio()
         side = round(min(max(across, _PREVIEW_SIDES[0]), _PREVIEW_SIDES[1]))
         own = Weights(weights) if weights else settings.own_weights(self.banner.say)
-        self.workspace = workspace = Workspace(settings, device, own, side)
+        self.workspace = workspace = Workspace(
+            settings, device, own, decoder or early_decoder(), side
+        )
         self.editing = editing = Editing(workspace)
         self.picture, self.histogram = Picture(), Histogram()
         self.display = Display(self.picture, workspace, editing)

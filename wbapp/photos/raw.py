@@ -40,7 +40,7 @@ from wbapp.photos.sensor import (
 )
 from wbapp.photos.shading import apply_shading
 
-_ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 _BLACK_FRAME = 0.003
 
 
@@ -54,7 +54,7 @@ class RawSource:
         metadata = read_metadata(content)
         check_raw(content, raw.sizes.raw_width * raw.sizes.raw_height, metadata)
         raw.unpack()
-        self._orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip & 7]
+        self._orientation = ORIENTATION_OF_FLIP[raw.sizes.flip & 7]
         self._sensor = sensor = Sensor.read(raw, is_dng=is_dng)
         self._developer = developer = Developer(raw, dng, suffix)
         if sensor.balanced_to_srgb is None and raw.num_colors > 1:

@@ -9,13 +9,6 @@ LINEAR_DNG = "dng"
 BALANCED_DNG = "balanced-dng"
 """A DNG's own data under another as-shot white balance, for Lightroom."""
 SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "png": ".png", LINEAR_DNG: ".dng", BALANCED_DNG: ".dng"}
-SPACES = {
-    "auto": "As the source (sRGB for RAW)",
-    "srgb": "sRGB",
-    "display-p3": "Display P3",
-    "adobe-rgb": "Adobe RGB",
-    "prophoto": "ProPhoto RGB",
-}
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from wbapp.choices import MixedMode
 from wbapp.colour.lights import Light
 from wbapp.estimators.methods import DEFAULT_METHOD
 from wbapp.rendering.mixture import Mixture
 from wbapp.shoot.look import Look
 
-MIXED_MODES = "auto", "on", "off"
+MIXED_MODES = tuple(MixedMode)
 
 
 class Origin(StrEnum):

@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from wbapp.colour.places import DEGREE
 from wbapp.estimators.reading import Reading
+from wbapp.shoot.matching import shift_between
 
 _LONGEST_PAUSE_SECONDS = 600.0
 _LONGEST_INTERRUPTION_SECONDS, _LONGEST_INTERRUPTION = 120.0, 3
@@ -128,7 +129,7 @@ def _stretches(readings: list[Reading], stream: list[int]) -> list[list[int]]:
         return [stream]
     stretches = [[stream[0]]]
     for (earlier, later), index in zip(pairwise(readings), stream[1:], strict=True):
-        if later.shift_from(earlier) is None:
+        if shift_between(later, earlier) is None:
             stretches.append([])
         stretches[-1].append(index)
     return stretches

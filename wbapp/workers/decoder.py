@@ -79,6 +79,9 @@ class Decoder:
         self._closed = False
         self._lock = threading.Lock()
 
+    def start(self) -> None:
+        self._running()
+
     def call(
         self,
         function: Callable[Arguments, Result],
@@ -129,6 +132,13 @@ class Decoder:
         if process:
             process.kill()
             threading.Thread(target=_reap, args=(process,), name="reaper", daemon=True).start()
+
+
+def early_decoder() -> Decoder:
+    """Return a decoder for all cores, whose process loads its libraries while the caller works."""
+    decoder = Decoder(core_count())
+    decoder.start()
+    return decoder
 
 
 class DecoderPool:

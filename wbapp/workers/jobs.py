@@ -2,13 +2,12 @@
 
 import gc
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 from wbapp.colour.casts import NO_CAST
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
 from wbapp.photos.identity import signature
+from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.palette import Palette
 from wbapp.photos.photo import Facts, Photo, Source
 from wbapp.photos.sample import Chart, Sample
@@ -51,17 +50,10 @@ def _open(path: Path, *, whole: bool = False) -> _OpenFile:
     key = path, signature(path)
     if key not in _last:
         _last.clear()
-        load_decoders()
         # tifffile's objects refer to each other, and so keep a whole file's bytes until collected.
         gc.collect()
         _last[key] = _OpenFile(path, whole)
     return _last[key]
-
-
-@cache
-def load_decoders() -> None:
-    import_module("wbapp.photos.read")
-    gc.freeze()  # So that collecting after each file does not go through the libraries.
 
 
 def glance(path: Path) -> Glance:
@@ -69,6 +61,14 @@ def glance(path: Path) -> Glance:
     return Glance(
         source.sample, source.facts, Thumbnail.of(source.thumbnail), Palette.of(source.sample)
     )
+
+
+def glimpse(path: Path, longest_side: int) -> Photo:
+    """Return whatever picture of it comes soonest."""
+    from wbapp.photos.embedded import embedded_preview
+
+    embedded = path.suffix.lower() in RAW_SUFFIXES and embedded_preview(path, longest_side)
+    return embedded or _open(path).source.thumbnail
 
 
 def chart(path: Path) -> Chart | None:

@@ -1,10 +1,12 @@
 """A decoder process's entry point: it runs the jobs that arrive on its standard input."""
 
+import gc
 import os
 import pickle
 import queue
 import signal
 import threading
+from importlib import import_module
 from typing import IO, Any, NoReturn
 
 from wbapp.errors import UserError, describe
@@ -36,6 +38,9 @@ def main() -> NoReturn:
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     prepare_decoding()
+    for name in ("wbapp.workers.jobs", "wbapp.photos.read"):  # Before the first job is sent.
+        import_module(name)
+    gc.freeze()  # So that collecting after each file does not go through the libraries.
     while True:
         try:
             function, arguments, keywords = unpack(jobs.get())

@@ -1,7 +1,7 @@
 """One photo as the filmstrip and the grid draw it."""
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QFontMetrics, QImage, QPainter
 
 from wbapp.errors import describe
 from wbapp.gui import theme
@@ -25,11 +25,21 @@ def state_of(entry: Entry) -> tuple[str, str]:
     return _badge(entry), entry.verdict or "Not read yet."
 
 
+def short_name(name: str, telling_start: int, metrics: QFontMetrics, width: int) -> str:
+    """Cut a name to a width, but keep the part that tells it from its neighbours."""
+    end = metrics.elidedText(name, Qt.TextElideMode.ElideLeft, width)
+    if end == name or len(name) - len(end) < telling_start:
+        return end
+    rest = "…" * bool(telling_start) + name[telling_start:]
+    return metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width)
+
+
 def paint_cell(
     painter: QPainter,
     cell: QRect,
     entry: Entry,
     image: QImage | None,
+    name_starts: dict[str, int],
     *,
     selected: bool,
     current: bool,
@@ -52,8 +62,8 @@ def paint_cell(
     font.setPixelSize(11)
     painter.setFont(font)
     name = entry.path.name + (f" + {entry.jpeg.path.suffix[1:]}" if entry.jpeg else "")
-    # The end of a name is what tells it from its neighbours.
-    name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideLeft, space.width())
+    start = name_starts.get(entry.path.stem, 0)
+    name = short_name(name, start, painter.fontMetrics(), space.width())
     painter.drawText(cell.adjusted(0, cell.height() - 20, 0, 0), Qt.AlignmentFlag.AlignCenter, name)
     if badge := _badge(entry):
         spot = QRect(cell.right() - 21, cell.top() + 4, 17, 17)

@@ -57,7 +57,15 @@ class _Cell(QStyledItemDelegate):
         entry, cell = self._strip.photos.entries[index.row()], option.rect.adjusted(1, 1, -1, -1)
         strip, selected = self._strip, bool(option.state & QStyle.StateFlag.State_Selected)
         image = strip.thumbnails.image(entry)
-        paint_cell(painter, cell, entry, image, selected=selected, current=entry is strip.shown)
+        paint_cell(
+            painter,
+            cell,
+            entry,
+            image,
+            strip.workspace.name_starts,
+            selected=selected,
+            current=entry is strip.shown,
+        )
         earlier = strip.photos.entries[index.row() - 1]
         if index.row() and entry.scene != earlier.scene and entry.taken is not None:
             painter.fillRect(cell.left() - 1, cell.top(), 2, cell.height(), theme.QUIET)
@@ -66,7 +74,7 @@ class _Cell(QStyledItemDelegate):
 class Filmstrip(QListView):
     def __init__(self, workspace: Workspace, editing: Editing, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self._workspace, self.thumbnails = workspace, thumbnails
+        self.workspace, self.thumbnails = workspace, thumbnails
         self._following = False
         self._soon = QTimer(self, singleShot=True, interval=120)  # A drag leaves it little time.
         self._soon.timeout.connect(self._repaint)
@@ -91,7 +99,7 @@ class Filmstrip(QListView):
 
     @property
     def shown(self) -> Entry | None:
-        return self._workspace.current
+        return self.workspace.current
 
     def _repaint_soon(self) -> None:
         if not self._soon.isActive():
@@ -103,13 +111,13 @@ class Filmstrip(QListView):
     def _fill(self) -> None:
         self._following = True  # Losing the old selection is not a choice of the user's.
         self.photos.beginResetModel()
-        self.photos.entries = self._workspace.entries
+        self.photos.entries = self.workspace.entries
         self.photos.endResetModel()
         self._following = False
         self._follow()
 
     def _follow(self) -> None:
-        workspace, flags = self._workspace, QItemSelectionModel.SelectionFlag
+        workspace, flags = self.workspace, QItemSelectionModel.SelectionFlag
         if self._following or workspace.current not in self.photos.entries:
             return
         self._following, selection = True, QItemSelection()
@@ -130,8 +138,8 @@ class Filmstrip(QListView):
         self._following, entries = True, self.photos.entries
         # While photos are added to a selection, the one on screen stays, to be copied from.
         chosen = {entries[index.row()] for index in self.selectionModel().selectedIndexes()}
-        if chosen and (len(chosen) == 1 or self._workspace.current not in chosen):
+        if chosen and (len(chosen) == 1 or self.workspace.current not in chosen):
             clicked = entries[self.currentIndex().row()]
-            self._workspace.show(clicked if clicked in chosen else next(iter(chosen)), select=False)
-        self._workspace.select(chosen)
+            self.workspace.show(clicked if clicked in chosen else next(iter(chosen)), select=False)
+        self.workspace.select(chosen)
         self._following = False

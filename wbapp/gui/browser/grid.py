@@ -166,6 +166,7 @@ class Grid(QAbstractScrollArea):
                         self.cell_of(entry),
                         entry,
                         self._thumbnails.image(entry),
+                        workspace.name_starts,
                         selected=entry in workspace.selection,
                         current=entry is workspace.current,
                     )

@@ -1,5 +1,6 @@
 """Draws each photo's thumbnail with its edit. Only those lately on screen are kept in memory."""
 
+import time
 from collections import OrderedDict
 from contextlib import suppress
 from functools import lru_cache
@@ -16,14 +17,14 @@ from wbapp.gui.threads import Latest
 from wbapp.gui.viewer.display import Display
 from wbapp.gui.viewer.frames import small_image
 from wbapp.photos.identity import Identity
-from wbapp.photos.photo import Photo
+from wbapp.photos.photo import THUMBNAIL_SIDE, Photo
 from wbapp.rendering.edit import Edit
 from wbapp.shoot.entry import Entry
 from wbapp.workers import jobs
 from wbapp.workers.decoder import Decoder
 
 _KEPT = 300
-_AT_A_TIME = 40
+_AT_A_TIME, _SECONDS_AT_A_TIME = 80, 0.1
 
 
 class _Wanted(NamedTuple):
@@ -33,23 +34,22 @@ class _Wanted(NamedTuple):
     screen: Space
 
 
+_Drawn = tuple[_Wanted, QImage | None]
+
+
 class Thumbnails(QObject):
     drawn = Signal()
 
     def __init__(self, workspace: Workspace, display: Display) -> None:
         super().__init__()
         self._reader, self._display = workspace.reader, display
-        self._images: OrderedDict[Entry, tuple[_Wanted, QImage | None]] = OrderedDict()
+        self._images: OrderedDict[Entry, _Drawn] = OrderedDict()
         self._stale: dict[Entry, _Wanted] = {}
         self._busy = False
-        self._decoder, self._worker = (
-            Decoder(background=True),
-            Latest("thumbnails", workspace.said.emit),
-        )
+        self._decoder, self._worker = Decoder(), Latest("thumbnails", workspace.said.emit)
         self._unpacked = lru_cache(_KEPT)(self._unpack)
-        self._soon = QTimer(
-            self, singleShot=True, interval=0
-        )  # After all that one painting asks for.
+        # After all that one painting asks for.
+        self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._draw_stale)
         display.screen_changed.connect(self.drawn)
         workspace.opened.connect(self._images.clear)
@@ -79,25 +79,31 @@ class Thumbnails(QObject):
         # The newest are those on screen. Any others are asked for again when they are painted.
         chosen, self._stale = dict(list(self._stale.items())[-_AT_A_TIME:]), {}
         self._busy = True
-        self._worker.submit(
-            lambda: {entry: (each, self._draw(each)) for entry, each in chosen.items()}, self._keep
-        )
+        self._worker.submit(lambda: self._draw_some(chosen), self._keep)
+
+    def _draw_some(self, chosen: dict[Entry, _Wanted]) -> dict[Entry, _Drawn]:
+        drawn, until = {}, time.monotonic() + _SECONDS_AT_A_TIME
+        for entry, wanted in chosen.items():
+            drawn[entry] = wanted, self._draw(wanted)
+            if time.monotonic() > until:
+                break
+        return drawn
 
     def _draw(self, wanted: _Wanted) -> QImage | None:
-        with suppress(UserError, OSError, MemoryError, LookupError):
+        with suppress(UserError, OSError, MemoryError):
             photo = self._unpacked(wanted.path, wanted.identity, wanted.edit is not None)
             return small_image(photo, wanted.edit or Edit(photo.before), wanted.screen)
         return None
 
     def _unpack(self, path: Path, identity: Identity, was_read: bool) -> Photo:
         if not (packed := self._reader.thumbnail(identity)):
-            if not was_read:  # The survey will come to it.
-                raise LookupError(path)
+            if not was_read:
+                return self._decoder.call(jobs.glimpse, path, THUMBNAIL_SIDE)
             packed = self._decoder.call(jobs.glance, path).thumbnail  # The cache has dropped it.
             self._reader.keep_thumbnail(identity, packed)
         return packed.photo()
 
-    def _keep(self, images: dict[Entry, tuple[_Wanted, QImage | None]]) -> None:
+    def _keep(self, images: dict[Entry, _Drawn]) -> None:
         self._busy = False
         for entry, drawn in images.items():
             if self._stale.get(entry) == drawn[0]:

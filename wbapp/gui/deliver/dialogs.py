@@ -18,16 +18,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from wbapp.choices import ColourSpace, Format
 from wbapp.delivery.exports import Destination
 from wbapp.delivery.handoff import COPIES_FOLDER
 from wbapp.gui import theme
 from wbapp.gui.model.workspace import Workspace
-from wbapp.rendering.options import SPACES, ExportOptions
+from wbapp.rendering.options import ExportOptions
 from wbapp.shoot.entry import Entry
 from wbapp.sidecars.write import EDITORS
 from wbapp.words import counted
-
-_FORMATS = {"jpeg": "JPEG", "tiff": "TIFF, 16 bits", "png": "PNG, 16 bits", "dng": "Linear DNG"}
 
 
 def _choice(titles: dict[str, str], chosen: str) -> QComboBox:
@@ -100,8 +99,8 @@ class ExportDialog(_DeliveryDialog):
         usual = str(self._beside / "corrected")
         self.folder = self.add_folder("Folder", kept.export_folder if is_own else usual)
         self.format, self.space = (
-            _choice(_FORMATS, kept.export_format),
-            _choice(SPACES, kept.export_space),
+            _choice(Format.captions(), kept.export_format),
+            _choice(ColourSpace.captions(), kept.export_space),
         )
         self.quality = QSpinBox(minimum=1, maximum=100, value=kept.export_quality)
         self.side = QSpinBox(minimum=0, maximum=65_500, value=kept.export_side, singleStep=100)

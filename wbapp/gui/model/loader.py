@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of the full-size photo."""
 
 CACHED_PHOTOS = 5
+_GLIMPSE_SIDE = 1200
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,22 +36,20 @@ class Loaded:
 class Loader:
     """Each of the three jobs has a process of its own, so that none waits for another."""
 
-    def __init__(self, reader: Reader, preview_side: int, failed: Callable[[str], None]) -> None:
+    def __init__(
+        self, reader: Reader, first: Decoder, preview_side: int, failed: Callable[[str], None]
+    ) -> None:
         self._reader, self._side = reader, preview_side
         self.prepare: Callable[[Loaded], object] = lambda loaded: None
         """Called in the worker for each photo that is decoded ahead of time."""
         self._cache: OrderedDict[str, Loaded] = OrderedDict()
         self._lock = threading.Lock()
         self._ahead_of: Sequence[Question] = ()
-        self._shown, self._detailed = Decoder(core_count()), Decoder(core_count())
+        self._shown, self._detailed = first, Decoder(core_count())
         self._ahead = Decoder(background=True)
         self._loading, self._glimpsing, self._prefetching, self._detailing = (
             Latest(name, failed) for name in ("load", "glimpse", "prefetch", "detail")
         )
-
-    def start(self) -> None:
-        """Have a decoder ready by the time that a photo is chosen."""
-        self._loading.submit(lambda: self._shown.call(jobs.load_decoders))
 
     def drop(self) -> None:
         for worker in (self._loading, self._glimpsing, self._detailing):
@@ -67,11 +67,25 @@ class Loader:
             packed = self._reader.thumbnail(photo.identity)
             return packed.photo() if packed else None
 
+        def glimpse() -> Photo | None:
+            with suppress(UserError, OSError, MemoryError):  # Decoding it will say why.
+                return self._shown.call(jobs.glimpse, photo.path, _GLIMPSE_SIDE)
+            return None
+
+        def decode(first: Photo | None) -> None:
+            meanwhile(first)
+            self._loading.submit(lambda: self._decode(self._shown, photo), then)
+
+        def after_thumbnail(known: Photo | None) -> None:
+            if known:
+                decode(known)
+            else:
+                self._loading.submit(glimpse, decode)
+
         if cached := self.cached(photo):
             then(cached)
         else:
-            self._glimpsing.submit(thumbnail, meanwhile)
-            self._loading.submit(lambda: self._decode(self._shown, photo), then)
+            self._glimpsing.submit(thumbnail, after_thumbnail)
 
     def prefetch(self, photos: Sequence[Question]) -> None:
         prepare = self.prepare

@@ -14,6 +14,7 @@ from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, Method
 from wbapp.estimators.reading import Reading
 from wbapp.gui.model.arrangement import Arrangement
 from wbapp.gui.model.loader import Loaded, Loader
+from wbapp.gui.model.names import telling_starts
 from wbapp.gui.model.survey import Survey
 from wbapp.gui.threads import Courier, Latest
 from wbapp.networks.catalogue import Weights
@@ -25,6 +26,7 @@ from wbapp.shoot.grouping import worth_most
 from wbapp.shoot.saver import Saver
 from wbapp.shoot.shoot import OnDisk, Shoot
 from wbapp.words import counted
+from wbapp.workers.decoder import Decoder
 from wbapp.workers.reader import Answer, Question, Reader
 
 _MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE = 1500
@@ -43,7 +45,7 @@ class Workspace(QObject):
     said = Signal(str)
 
     def __init__(
-        self, settings: Settings, device: str, weights: Weights, preview_side: int
+        self, settings: Settings, device: str, weights: Weights, decoder: Decoder, preview_side: int
     ) -> None:
         super().__init__()
         self.settings, self._courier = settings, Courier()
@@ -56,7 +58,8 @@ class Workspace(QObject):
         self.current: Entry | None = None
         self.loaded: Loaded | None = None
         self.glimpse: Photo | None = None
-        """The thumbnail of the photo on screen, until it is loaded."""
+        """A thumbnail or the camera's own preview of the photo on screen, until it is loaded."""
+        self.name_starts: dict[str, int] = {}
         self.opinions: dict[str, Estimate] = {}
         """What each method that has been asked makes of the photo on screen."""
         self.compare_methods, self.arrangement = False, Arrangement()
@@ -70,8 +73,7 @@ class Workspace(QObject):
             Latest(name, self.said.emit) for name in ("find", "watch", "check")
         )
         self.survey = Survey(self.reader, self._heard, self.said.emit)
-        self.loader = Loader(self.reader, preview_side, self.said.emit)
-        self.loader.start()
+        self.loader = Loader(self.reader, decoder, preview_side, self.said.emit)
         self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE)
         self._watching.timeout.connect(self._watch_current)
         self._watching.start()
@@ -246,6 +248,7 @@ class Workspace(QObject):
         self.shoot, self.arrangement, self._visited = shoot, Arrangement(), set()
         self.entries, self._scenes_shown = self.arrangement.of(shoot), shoot.scenes
         self.current, self.selection = None, set()
+        self.name_starts = telling_starts(entry.path for entry in shoot)
         self.waiting = len(shoot.questions())
         self.opened.emit()
         self.show(next((entry for entry in self.entries if entry.path == at), self.entries[0]))

@@ -48,7 +48,7 @@ class Display(QObject):
         self._entry: Entry | None = None
         self._failed = False
         self._detail: Layer | None = None
-        self._layers: list[Layer] = []
+        self._layers_shown: list[Layer] = []
         self._asked: object = None
         self._shown: object = None
         self._renderer = Latest("render", workspace.said.emit)
@@ -134,6 +134,8 @@ class Display(QObject):
         edit = self._editing.edit or Edit(whole.photo.before)
         if self._editing.trial:
             edit = self._editing.edit_with(self._editing.trial) or edit
+        if not isinstance(edit.light, whole.photo.camera.light):  # The JPEG inside a RAW.
+            edit = Edit(whole.photo.before)
         layers = [whole, self._detail] if self._detail else [whole]
         draw = partial(
             draw_frame,
@@ -143,11 +145,12 @@ class Display(QObject):
             light=self._editing.pointed,
         )
         if (request := (layers, draw.keywords)) != self._asked:
-            if draft := self._asked is not None and self.busy and layers == self._layers:
+            if draft := self._asked is not None and self.busy and layers == self._layers_shown:
                 self._drafting.start()
-            self._asked, self._layers = request, layers
+            self._asked = request
             self._renderer.submit(
-                lambda: [draw(layer, draft=draft) for layer in layers], partial(self._show, request)
+                lambda: [draw(layer, draft=draft) for layer in layers],
+                partial(self._show, request, layers),
             )
 
     def _draw_in_full(self) -> None:
@@ -155,8 +158,8 @@ class Display(QObject):
             self._asked = None
             self.redraw()
 
-    def _show(self, request: object, frames: list[Frame]) -> None:
-        self._shown = request
+    def _show(self, request: object, layers: list[Layer], frames: list[Frame]) -> None:
+        self._shown, self._layers_shown = request, layers
         self._picture.show_frames(frames)
         self.drawn.emit(frames[0])
 
