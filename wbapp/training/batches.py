@@ -168,6 +168,8 @@ class LinearBatches:
             share = np.interp(progress, (0, 0.8), (recipe.photo_share, recipe.last_photo_share))
             if some := round(share * count):
                 images[:some] = self._unrendered(some_of(self.photos, some), own[:some])
+        if recipe.sideways:
+            images = for_images(chance(recipe.sideways, count), images.mT, images)
         images = augmented_crops(
             images, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn
         )

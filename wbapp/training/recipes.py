@@ -43,6 +43,8 @@ class Recipe:
     """Share replaced by made-up scenes of flat colours."""
     simulated: float = 0.4
     """Share shown by a simulated camera under a simulated lamp, if spectra are given."""
+    sideways: float = 0.0
+    """Share that are turned on their side."""
     collages: float = 0.0
     """Share that have a part of another image pasted in."""
     shading: float = 0.0
