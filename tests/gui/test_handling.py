@@ -107,3 +107,15 @@ def test_files_from_finder_open_together(start, folder):
     for name in ("1.dng", "3.jpg"):
         assert opener.eventFilter(user.window, QFileOpenEvent(str(folder / name)))
     user.wait(lambda: [each.path.name for each in user.shoot.entries] == ["1.dng", "3.jpg"])
+
+
+def test_what_cannot_be_used_looks_so_and_shows_no_other_photos_numbers(start, folder):
+    user = start(folder)
+    bar, number = user.window.findChild(QToolBar, "tools"), user.window.controls.temperature.number
+    undo = bar.widgetForAction(user.window.menus.actions["undo"])
+    idle = user.pixels(undo).max()
+    user.press("V")
+    assert idle < 130 < 180 < user.pixels(undo).max() and user.pixels(number).max() > 180
+    user.shoot.show(next(entry for entry in user.shoot.entries if entry.error))
+    assert user.pixels(number).max() < 90
+    assert not any(box.isEnabled() for box in user.window.controls.switches.values())

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, WeightsOption, tell
 from wbapp.cli.evaluate import Plot, Runs, Table, check_outputs, classifier_recipe, raw_classifier
-from wbapp.cli.train import Data, Seed, Settings, find_recipe
+from wbapp.cli.train import Data, Seed, Settings, Spectra, find_recipe
 from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
@@ -24,6 +24,7 @@ class Study(StrEnum):
     series = "series"
     looks = "looks"
     robustness = "robustness"
+    lamps = "lamps"
     masks = "masks"
 
 
@@ -36,6 +37,7 @@ def study(
     ] = None,
     settings: Settings = None,
     weights: WeightsOption = None,
+    spectra: Spectra = None,
     runs: Runs = Path("runs"),
     table: Table = None,
     plot: Plot = None,
@@ -45,12 +47,13 @@ def study(
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
     from wbapp.estimators.methods import Estimators
-    from wbapp.evaluation import ablations, insight, real_use, shoots
+    from wbapp.evaluation import ablations, insight, lamps, real_use, shoots
     from wbapp.evaluation.report import Report
     from wbapp.networks.catalogue import Weights
     from wbapp.networks.classifier import Classifier
     from wbapp.training.labelled import load_sets
     from wbapp.training.loop import Run
+    from wbapp.training.spectra import simulate
 
     trained = {
         Study.k: ablations.choice_of_k,
@@ -65,7 +68,7 @@ def study(
         Study.series: shoots.series,
         Study.looks: shoots.looks,
     }
-    if name not in (Study.series, Study.looks, Study.robustness):
+    if name not in (Study.series, Study.looks, Study.robustness, Study.lamps):
         plot = plot or runs / f"{name}.png"
     prepare_decoding()
     check_outputs(table, plot, overwrite)
@@ -79,6 +82,11 @@ def study(
         elif name in inspected:
             path = raw_classifier(estimators.weights)
             result = inspected[name](Classifier.load(path), load_sets(data))
+        elif name == Study.lamps:
+            if not spectra:
+                raise UserError("this study needs --spectra")
+            model = Classifier.load(raw_classifier(estimators.weights))
+            result = lamps.by_lamp(model, load_sets(data), simulate(spectra, "test"), kind)
         elif name == Study.robustness:
             result = real_use.robustness(data, estimators)
         else:

@@ -5,6 +5,8 @@ from wbapp.colour.lights import Light
 from wbapp.colour.places import DEGREE, light_to_place
 from wbapp.colour.temperature import light_to_temperature
 
+_EFFECTS = "cooler", "warmer", "pinker", "greener"
+
 
 def _in_words(amber: float, green: float, names: tuple[str, str, str, str]) -> str:
     """`names` are for more amber, less amber, more green and less green."""
@@ -20,7 +22,14 @@ def _in_words(amber: float, green: float, names: tuple[str, str, str, str]) -> s
 def effect(light: Light, before: Light, camera: Camera) -> str:
     """Say what removing a light does to a photo, as against removing another."""
     amber, green = light_to_place(light, camera) - light_to_place(before, camera)
-    return _in_words(amber, green, ("cooler", "warmer", "pinker", "greener")) or "the same"
+    return _in_words(amber, green, _EFFECTS) or "the same"
+
+
+def main_effect(light: Light, before: Light, camera: Camera) -> str:
+    """Say the same in one word."""
+    amber, green = light_to_place(light, camera) - light_to_place(before, camera)
+    amber, green = (amber, 0) if abs(amber) > abs(green) else (0, green)
+    return _in_words(amber, green, _EFFECTS) or "same"
 
 
 def describe_light(light: Light, camera: Camera) -> str:

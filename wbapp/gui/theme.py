@@ -16,13 +16,24 @@ TEXT, QUIET = QColor("#e6e6e6"), QColor("#a0a0a0")
 DOUBT, ACCEPTED, FAILED = QColor("#f0b040"), QColor("#70c080"), QColor("#e86a6a")
 CHOSEN = QColor("#40e0b0")
 """No light is this colour, so it stands out among the clusters."""
-_SHADE = QColor(0, 0, 0, 160)
+_SHADE, _DISABLED = QColor(0, 0, 0, 160), QColor("#6e6e6e")
 
 
 def icon(name: str) -> QIcon:
     """Return an empty one if there is none of that name."""
     path = RESOURCES / "icons" / f"{name}.svg"
-    return QIcon(str(path)) if path.exists() else QIcon()
+    if not path.exists():
+        return QIcon()
+    drawing, both = QIcon(str(path)), QIcon()
+    for side in (20, 40, 80):
+        both.addPixmap(drawing.pixmap(side))
+        # The style's own greying hardly changes a light icon on a dark ground.
+        faded = drawing.pixmap(side)
+        with QPainter(faded) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(faded.rect(), _DISABLED)
+        both.addPixmap(faded, QIcon.Mode.Disabled)
+    return both
 
 
 def light_arrows(dialog: QFileDialog) -> None:
@@ -38,7 +49,7 @@ def apply(app: QApplication) -> None:
     palette, role = QPalette(RAISED, PANEL), QPalette.ColorRole
     for each in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
         palette.setColor(each, TEXT)
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#787878"))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, _DISABLED)
     for each in (role.Base, role.ToolTipBase):
         palette.setColor(each, SURROUND)
     for each in (role.Highlight, role.Accent):

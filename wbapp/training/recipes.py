@@ -43,11 +43,11 @@ class Recipe:
     """Share replaced by made-up scenes of flat colours."""
     simulated: float = 0.4
     """Share shown by a simulated camera under a simulated lamp, if spectra are given."""
-    sideways: float = 0.0
+    sideways: float = 0.15
     """Share that are turned on their side."""
-    collages: float = 0.0
+    collages: float = 0.3
     """Share that have a part of another image pasted in."""
-    shading: float = 0.0
+    shading: float = 0.4
     """How far the light is moved about a scene, as a standard deviation of log brightness."""
     photo_share: float = 0.5
     """Share of the first batches that are ordinary photos, if any are given."""
@@ -67,7 +67,7 @@ class Recipe:
     calibrate_cameras: bool = False
     """Correct each training camera's D65 response from its own lights, and remember it."""
     view_side: int = 64
-    views: int = 10
+    views: int = 4
     smallest_view: float = 0.85
     view_turn: float = 0.0
     sharpness: float = 2.0
@@ -95,6 +95,10 @@ _PAPER = Recipe(
     relit=0.0,
     rare_lights=0.0,
     patchwork=0.0,
+    simulated=0.0,
+    sideways=0.0,
+    collages=0.0,
+    shading=0.0,
     photo_share=0.0,
     divide_by_daylight=False,
     view_side=227,
@@ -113,6 +117,11 @@ RECIPES = {
         relit=0.5,
         smallest_crop=0.4,
         patchwork=0.01,
+        sideways=0.0,
+        collages=0.0,
+        shading=0.0,
+        views=10,
+        simulated=0.0,
         photo_share=0.75,
         last_photo_share=0.35,
     ),

@@ -129,7 +129,8 @@ class Filmstrip(QListView):
         current = self.photos.index(self.photos.entries.index(workspace.current))
         self.selectionModel().setCurrentIndex(current, flags.NoUpdate)
         self.selectionModel().select(selection, flags.ClearAndSelect)
-        self.scrollTo(current)
+        for step in (-1, 1, 0):  # With its neighbours, to show what comes next.
+            self.scrollTo(current.siblingAtRow(current.row() + step))
         self._following = False
 
     def _chosen(self) -> None:

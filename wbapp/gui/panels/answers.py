@@ -1,12 +1,13 @@
 """The likeliest distinct answers as small previews, and one sentence on how sure the app is."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QEnterEvent, QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from wbapp.colour.describing import effect
+from wbapp.colour.describing import main_effect
 from wbapp.colour.lights import Light
 from wbapp.estimators.estimate import Peak
 from wbapp.estimators.methods import DEFAULT_METHOD
@@ -28,15 +29,24 @@ _LARGEST_PREVIEW = 180
 
 
 def _caption(peak: Peak, reading: Reading) -> str:
-    if reading.camera.is_sensor:
+    camera = reading.camera
+    change = main_effect(peak.light, reading.suggested, camera)
+    if peak.light == reading.before:
+        change = "as shot"
+    elif camera.is_sensor and change not in ("greener", "pinker"):  # Kelvin cannot tell those.
         return f"{round(reading.temperature(peak.light)[0], -1):.0f} K · {peak.probability:.0%}"
-    change = (
-        effect(peak.light, reading.suggested, reading.camera)
-        .removeprefix("the ")
-        .split()[0]
-        .capitalize()
-    )
-    return f"{change} · {peak.probability:.0%}"
+    return f"{change.capitalize()} · {peak.probability:.0%}"
+
+
+def _captioned(peaks: list[Peak], reading: Reading) -> dict[Light, str]:
+    """The camera's own balance is always among them, and stands for a peak that looks like it."""
+    captions: dict[Light, str] = {}
+    for peak in peaks:
+        if main_effect(peak.light, reading.before, reading.camera) == "same":
+            peak = replace(peak, light=reading.before)
+        captions.setdefault(peak.light, _caption(peak, reading))
+    captions.setdefault(reading.before, "As shot")
+    return captions
 
 
 class _Answer(QToolButton):
@@ -128,10 +138,7 @@ class Answers(QWidget):
         def work() -> list[_Shown]:
             photo = loaded.thumbnail.fitted(side)
             draw = partial(small_image, photo, screen=screen)
-            peaks = likeliest_answers(estimate, count - 1)
-            captions = {peak.light: _caption(peak, reading) for peak in peaks} | {
-                reading.before: "As shot"
-            }
+            captions = _captioned(likeliest_answers(estimate, count - 1), reading)
             return [
                 (light, caption, draw(with_light(edit, reading, chosen, light)))
                 for light, caption in captions.items()

@@ -202,8 +202,11 @@ class Controls(QWidget):
         entry, reading, edit = self._workspace.current, self._reading, self._editing.edit
         self._show_look(entry.decision.look if entry else None)
         for row in (self.temperature, self.tint, self.strength, self.warmth, self.exposure):
-            row.slider.setEnabled(reading is not None)
-            row.number.setEnabled(reading is not None)
+            row.set_available(reading is not None)
+        is_raw = reading is not None and reading.camera.is_sensor
+        for name, box in self.switches.items():
+            box.setChecked(is_raw and edit is not None and getattr(edit, name))
+            box.setEnabled(is_raw)
         self.preset.setEnabled(reading is not None)
         many = len(self._workspace.shoot) > 1
         self.everywhere.setChecked(self._editing.widened)
@@ -222,9 +225,6 @@ class Controls(QWidget):
         self.strength.show_value(edit.strength * 100)
         self.warmth.show_value(edit.warmth)
         self.exposure.show_value(edit.exposure * 100)
-        for name, box in self.switches.items():
-            box.setChecked(getattr(edit, name))
-            box.setEnabled(reading.camera.is_sensor)
         known = {"As shot": reading.before, **_preset_lights(reading.camera)}
         name = (
             "Auto"

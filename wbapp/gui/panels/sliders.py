@@ -45,6 +45,7 @@ class SliderRow(QObject):
         self.number.setKeyboardTracking(False)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.number.setStyleSheet("QDoubleSpinBox:disabled { color: transparent; }")
         self.number.setFixedWidth(self.number.fontMetrics().horizontalAdvance(">50000 K") + 14)
         self.label.setBuddy(self.number)
         theme.describe_widget(self.slider, name, tip)
@@ -64,6 +65,11 @@ class SliderRow(QObject):
             self.number.setValue(self._scale.to_number(value))
         beyond = value > self._scale.from_number(self.number.maximum()) + 1
         self.number.setPrefix(">" if beyond else "")
+
+    def set_available(self, available: bool) -> None:
+        """Without a photo to go by, no number is shown, and so not the last photo's."""
+        self.slider.setEnabled(available)
+        self.number.setEnabled(available)
 
     def add_to(self, grid: QGridLayout) -> None:
         row = grid.rowCount()

@@ -100,7 +100,8 @@ class LightPlot(PlotFrame):
             label.setPos(r, foot)
             size = label.boundingRect().size()
             area = QRectF(self.to_widget(label.x(), label.y()), size)
-            label.setOpacity(0 if any(map(area.intersects, taken)) else 1)
+            is_whole = size.width() / 2 < self.width() - area.left()
+            label.setOpacity(1 if is_whole and not any(map(area.intersects, taken)) else 0)
             if label.opacity():
                 taken.append(area)
                 lines += [(r, g), (r, above_labels)]

@@ -80,6 +80,8 @@ class TimePlot(Overview):
     def _draw(self, frames: list[_Frame], heights: Array) -> None:
         entries, numbers = [frame.entry for frame in frames], np.arange(1, len(frames) + 1)
         is_new, self._entries, self._heights = entries != self._entries, entries, heights
+        marked = numbers[:: max(len(numbers) // 8, 1)]
+        self.getAxis("bottom").setTicks([[(number, str(number)) for number in marked]])
         self.estimates.setData(numbers, heights[:, 0])
         self.curve.setData(numbers, heights[:, 1])
         fixed = np.array([entry.decision.fix is not None for entry in entries], bool)
