@@ -22,6 +22,8 @@ from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
 
 _FURTHER_LOOKS = 2
+_SURE_OF_MORE = 0.4, 0.5
+"""Once a photo is known to have a cast, what may be left of it needs no strong proof."""
 
 
 def _certain_of(light: Light, estimate: Estimate) -> Estimate:
@@ -53,7 +55,7 @@ class ClassifierEstimator:
             config.uncertainty_scale, config.uncertainty_floor, (config.cast_from, config.cast_by)
         )
 
-        def look(seen: list[Sample]) -> list[Estimate]:
+        def look(seen: list[Sample], calibration: Calibration) -> list[Estimate]:
             probabilities = self._device.run(
                 model.network, lambda network: replace(model, network=network).probabilities(seen)
             )
@@ -62,12 +64,13 @@ class ClassifierEstimator:
                 for sample, own in zip(seen, probabilities, strict=True)
             ]
 
-        found = look(samples)
+        found = look(samples, calibration)
         # A deep cast hides part of itself, which shows once the rest is gone.
         unsettled = [i for i, each in enumerate(found) if config.rendered and each.light != NO_CAST]
+        bolder = replace(calibration, sure_of_a_cast=_SURE_OF_MORE)
         for _ in range(_FURTHER_LOOKS):
             seen = [_corrected(samples[index], found[index].light) for index in unsettled]
-            left = zip(unsettled, look(seen) if seen else [], strict=True)
+            left = zip(unsettled, look(seen, bolder) if seen else [], strict=True)
             more = {index: rest for index, rest in left if rest.light != NO_CAST}
             for index, rest in more.items():
                 found[index] = _added(found[index], rest)

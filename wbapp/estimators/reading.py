@@ -16,9 +16,9 @@ from wbapp.estimators.estimate import Estimate
 from wbapp.photos.palette import Palette
 from wbapp.photos.photo import Facts
 
-_DOUBTFUL_DEGREES = 4.9
+_DOUBTFUL_DEGREES = 4.7
 """Of uncertainty, in camera RGB. It flags 15% of Gehler-Shi, unseen."""
-_LARGE_CHANGE_DEGREES, _MAY_BE_MEANT = 6.0, 0.01
+_LARGE_CHANGE_DEGREES, _MAY_BE_MEANT = 6.0, 0.003
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wbapp.colour.lights import angle
+from wbapp.colour.lights import Light, angle
+from wbapp.colour.places import DEGREE, light_to_place
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.estimators.classifier import ClassifierEstimator
@@ -115,6 +116,14 @@ def _flags(scored: Sequence[Scored], errors: Array) -> str:
     )
 
 
+def _bias(scored: Sequence[Scored]) -> str:
+    def warmth(light: Light, each: Scored) -> float:
+        return light_to_place(light, each.image.sample.camera)[0] / DEGREE
+
+    misses = [warmth(each.estimate.light, each) - warmth(each.image.light, each) for each in scored]
+    return f"The median estimate is {np.median(misses):+.1f} degrees warmer than its label."
+
+
 def report(by_method: dict[str, list[Scored]]) -> Report:
     result = Report(["method", "group", "images", *STATISTICS], figure=(figure := new_figure()))
     axes = figure.subplots()
@@ -130,7 +139,7 @@ def report(by_method: dict[str, list[Scored]]) -> Report:
         if all(each.estimate.uncertainty is not None for each in scored):
             doubts = np.array([each.estimate.uncertainty for each in scored])
             summary = calibration(errors, doubts)
-            result.notes.append(f"{method}: {summary} {_flags(scored, errors)}")
+            result.notes.append(f"{method}: {summary} {_flags(scored, errors)} {_bias(scored)}")
         axes.ecdf(errors, label=plain(method))
     axes.set(xlabel="Error, degrees", ylabel="Share of images below it", xlim=(0, 12))
     axes.legend()

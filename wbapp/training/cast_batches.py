@@ -11,7 +11,7 @@ from wbapp.networks.classifier import ClassifierConfig
 from wbapp.networks.views import look_through, random_frames
 from wbapp.training import casts
 from wbapp.training.batches import Batch, Extras
-from wbapp.training.drawing import chance, for_images, some_of
+from wbapp.training.drawing import chance, for_images, some_of, uniform
 from wbapp.training.labelled import Labelled
 from wbapp.training.patchwork import patchworks
 from wbapp.training.recipes import Recipe
@@ -22,6 +22,14 @@ def smooth_crops(images: Tensor, side: int, smallest: float, turn: float) -> Ten
     frames = random_frames(len(images), smallest, turn)
     doubled = look_through(images.float(), frames, 2 * side, "bilinear", "reflection")
     return functional.avg_pool2d(doubled, 2)
+
+
+def _hues_turned(encoded: Tensor) -> Tensor:
+    """Turn each photo's colours about grey, by an angle of its own."""
+    brightness = encoded.mean(1, keepdim=True)
+    colour, turn = encoded - brightness, uniform(-torch.pi, torch.pi, len(encoded), 1, 1, 1)
+    across = (colour.roll(1, 1) - colour.roll(-1, 1)) / 3**0.5
+    return (brightness + colour * turn.cos() + across * turn.sin()).clamp(0, 1)
 
 
 class CastBatches:
@@ -61,7 +69,9 @@ class CastBatches:
         for others, share in ((self.meant, recipe.meant_share), (self.flat, recipe.patchwork)):
             if others is not None:
                 photos = for_images(chance(share, count), some_of(others, count), photos)
-        photos = casts.as_another_file(smooth_crops(photos / 255, side, recipe.smallest_crop, turn))
+        photos = smooth_crops(photos / 255, side, recipe.smallest_crop, turn)
+        photos = for_images(chance(recipe.recoloured, count), _hues_turned(photos), photos)
+        photos = casts.as_another_file(photos)
         picked = torch.randint(len(self.balanced), (recipe.batch - count,))
         balanced = smooth_crops(self.balanced[picked], side, 0.7, turn)
         spoiled = ~chance(recipe.unspoiled, recipe.batch)

@@ -12,11 +12,11 @@ class Recipe:
     network: str = "scorer"
     pretrained: bool = True
     """Start from ImageNet weights, if the network has any."""
-    width: int = 16
+    width: int = 32
     """The channels of the scorer's first layers. The others are in proportion."""
     clusters: int = 160
-    steps: int = 8000
-    batch: int = 32
+    steps: int = 6000
+    batch: int = 256
     optimiser: str = "muon"
     """`muon`, or `sgd` with the paper's momentum, weight decay and rates for each layer."""
     learning_rate: float = 6e-3
@@ -62,6 +62,8 @@ class Recipe:
     """Share of the ordinary photos, the least warm, that this training uses."""
     meant_share: float = 0.08
     """Share of the ordinary photos that are drawn from those whose colour is meant."""
+    recoloured: float = 0.12
+    """Share of them whose hues are turned, so that no strong colour alone proves a cast."""
 
     divide_by_daylight: bool = True
     calibrate_cameras: bool = False
@@ -111,7 +113,9 @@ RECIPES = {
     "any-camera": Recipe(),
     # Few labelled images, so it leans harder on ordinary photos and on augmentation.
     "same-camera": Recipe(
+        width=16,
         steps=2500,
+        batch=32,
         calibrate_cameras=True,
         gain_jitter=0.012,
         relit=0.5,
@@ -127,17 +131,17 @@ RECIPES = {
     ),
     "rendered": Recipe(
         network="cast-reader",
+        width=24,
         rendered=True,
-        uncertainty_scale=1.75,
-        cast_from=0.8,
-        cast_by=0.86,
-        uncertainty_floor=0.0,
+        cast_from=0.97,
+        cast_by=0.98,
+        uncertainty_floor=6.4,  # A RAW's, in the wider angles of a cast.
         divide_by_daylight=False,
         clusters=200,
-        steps=24_000,
+        steps=7400,
         angle_weight=0.4,
         crop_side=64,
-        smallest_crop=0.45,
+        smallest_crop=0.3,
         photo_share=0.62,
         unspoiled=0.35,
         views=2,
