@@ -121,7 +121,8 @@ def _bias(scored: Sequence[Scored]) -> str:
         return light_to_place(light, each.image.sample.camera)[0] / DEGREE
 
     misses = [warmth(each.estimate.light, each) - warmth(each.image.light, each) for each in scored]
-    return f"The median estimate is {np.median(misses):+.1f} degrees warmer than its label."
+    way = "warmer" if (middle := np.median(misses)) >= 0 else "cooler"
+    return f"The median estimate is {abs(middle):.1f} degrees {way} than its label."
 
 
 def report(by_method: dict[str, list[Scored]]) -> Report:

@@ -28,7 +28,7 @@ class SemanticRecipe:
     network: str = "compact"
     side: int = 64
     use_mask: bool = True
-    steps: int = 10_000
+    steps: int = 4000
     batch: int = 48
     learning_rate: float = 3e-3
     unspoiled: float = 0.15
@@ -39,7 +39,7 @@ class SemanticRecipe:
 SEMANTIC_RECIPES = {
     "semantic": SemanticRecipe(),
     "semantic-paper": SemanticRecipe("alexnet", 227, True, 12_000, 64, 1e-5, 0.0, False),
-    "semantic-paper-small": SemanticRecipe(steps=4000, real_casts=False),
+    "semantic-paper-small": SemanticRecipe(real_casts=False),
 }
 
 
