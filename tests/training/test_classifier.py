@@ -49,7 +49,7 @@ def test_augmentation_keeps_grey_on_the_label(labelled):
     images = load_set(labelled)
     for image in images:
         image.sample.linear[:] = np.multiply(image.light, 0.5)
-    recipe = Recipe(noise=0, rare_lights=0.3, patchwork=0)
+    recipe = Recipe(batch=32, noise=0, rare_lights=0.3, patchwork=0)
     batch = LinearBatches(images, recipe, classifier.config_for(recipe, images), Extras()).draw(0)
     assert angle(batch.images.sum((2, 3)), batch.lights).max() < 0.01
     assert len(np.unique(unit(batch.lights).round(5), axis=0)) == recipe.batch
@@ -258,3 +258,11 @@ def test_the_rendered_recipe_trains_and_is_scored_on_pairs(wbapp, labelled, tmp_
     ).out.splitlines()
     assert lines[1].split()[-5:] == ["untouched", "0.00", "0.00", "0.00", "0"]
     assert "classifier" in lines[2]
+
+
+def test_a_training_that_diverges_says_so_and_writes_no_weights(
+    wbapp, labelled, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(classifier, "cluster_loss", lambda logits, *_: logits.sum() * np.nan)
+    ran = wbapp("train", labelled, "--out", tmp_path / "w", *TINY, "--set=steps=1")
+    assert ran.code == 1 and "diverged" in ran.err and not list(tmp_path.glob("w*"))

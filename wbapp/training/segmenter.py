@@ -44,8 +44,9 @@ SEGMENTER_RECIPES = {"segmenter": SegmenterRecipe()}
 
 
 def _teach(name: str, masked: list[Masked], wanted: list[Masked], run: Run) -> Array:
-    kept = run.checkpoint and run.checkpoint.with_suffix(".model-labelled")
-    if kept and kept.exists() and len(labels := np.load(kept)["labels"]) == len(wanted):
+    kept = run.checkpoint and run.checkpoint.with_suffix(".model-labelled.npz")
+    shape = len(wanted), *wanted[0].labels.shape
+    if kept and kept.exists() and (labels := np.load(kept)["labels"]).shape == shape:
         return labels
     labels = model_labels(load_teacher(name), masked, wanted, run.device)
     if kept:
