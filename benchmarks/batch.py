@@ -68,6 +68,8 @@ def main() -> None:
             raw_to_jpeg(
                 "8 RAWs of 24 MP to JPEG", given.big, work, given.device, darktable=given.darktable
             )
+            shoot = repeat_files(big, work / "shoot", 32)
+            raw_to_jpeg("32 RAWs of 24 MP to JPEG", shoot, work, given.device, darktable=False)
             mosaics = [
                 path for path in real if path.suffix.lower() in (".nef", ".rw2", ".cr2", ".arw")
             ]
