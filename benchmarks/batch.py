@@ -86,10 +86,12 @@ def main() -> None:
         if "jpeg" in given.jobs:
             # Left with a cast, so that the correction is really applied.
             measure([*WBAPP, "correct", *big[:2], "--out", work / "made", "--light", "0.7,1,0.5"])
-            folder = repeat_files(sorted((work / "made").iterdir()), work / "jpegs", 20)
-            ours = measure([*WBAPP, "correct", folder, "--out", work / "ours", *device])
-            theirs = measure([sys.executable, "-c", PILLOW_LOOP, folder, work])
-            show("20 JPEGs of 24 MP to JPEG", ours, "Pillow", theirs)
+            for count in (20, 60):
+                folder = repeat_files(sorted((work / "made").iterdir()), work / f"{count}", count)
+                ours = measure([*WBAPP, "correct", folder, "--out", folder / "ours", *device])
+                shutil.rmtree(folder / "ours")
+                theirs = measure([sys.executable, "-c", PILLOW_LOOP, folder, work])
+                show(f"{count} JPEGs of 24 MP to JPEG", ours, "Pillow", theirs)
         print(f"\n`wbapp --help`: {measure([*WBAPP, '--help']).seconds:.2f} s")
 
 

@@ -3,6 +3,7 @@
 python benchmarks/memory.py
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +13,9 @@ import tifffile
 from measure import WBAPP, measure, repeat_files
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.files import TUNGSTEN, write_dng, write_image
+from tests.files import TUNGSTEN, photo, scene, write_dng, write_image
+
+_LARGE = (6000, 4000), (12_000, 8000), (20_000, 12_000)
 
 
 def tile_dng(small: Path, path: Path, width: int, height: int) -> Path:
@@ -26,18 +29,25 @@ def tile_dng(small: Path, path: Path, width: int, height: int) -> Path:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", default="command,window,large")
+    parser.add_argument("--counts", type=int, nargs="+", default=[200, 2000, 10_000])
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        small = [write_dng(work / "a.dng", light=TUNGSTEN), write_image(work / "b.jpg")]
-        for count in (200, 2000, 10_000):
+        work, size = Path(name), (120, 80)
+        raw = write_dng(work / "a.dng", scene(size=size), TUNGSTEN)
+        small = [raw, raw, raw, write_image(work / "b.jpg", photo(size=size))]
+        for count in given.counts:
             folder = repeat_files(small, work / str(count), count)
-            cost = measure([*WBAPP, "correct", folder, "--out", work / f"out{count}"])
-            print(f"Command line, {count} files: {cost.megabytes:.0f} MB", flush=True)
-            window = Path(__file__).with_name("window.py")
-            cost = measure([sys.executable, window, "--shoot", folder], quiet=False)
-            print(f"Window, {count} files: {cost.megabytes:.0f} MB", flush=True)
-        for width, height in ((6000, 4000), (12_000, 8000), (20_000, 12_000)):
-            source = tile_dng(small[0], work / "large.dng", width, height)
+            if "command" in given.jobs:
+                cost = measure([*WBAPP, "correct", folder, "--out", work / f"out{count}"])
+                print(f"Command line, {count} files: {cost.megabytes:.0f} MB", flush=True)
+            if "window" in given.jobs:
+                window = Path(__file__).with_name("window.py")
+                cost = measure([sys.executable, window, "--shoot", folder], quiet=False)
+                print(f"Window, {count} files: {cost.megabytes:.0f} MB", flush=True)
+        for width, height in _LARGE if "large" in given.jobs else ():
+            source = tile_dng(raw, work / "large.dng", width, height)
             cost = measure([*WBAPP, "correct", source, "--out", work / "large", "--overwrite"])
             print(f"One RAW of {width * height / 1e6:.0f} MP: {cost.megabytes:.0f} MB", flush=True)
 

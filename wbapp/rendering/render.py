@@ -4,7 +4,7 @@ Everything is a 16-bit matrix or a table look-up, strip by strip so that little 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import cv2
 import numpy as np
@@ -100,18 +100,18 @@ def _rendered_correction(photo: Photo, own: Space, edit: Edit) -> _Correction:
 
 def _keep_whites(scene: Array, corrected: Array, off_white: Array) -> Array:
     """A clipped channel was brighter than it says, so scaling it would tint the highlights."""
-    held = cv2.subtract(scene, off_white)
-    red, green, blue = cv2.split(cv2.max(corrected, held))
-    floor = cv2.min(cv2.min(red, green), blue)
+    before, after, off = cv2.split(scene), cv2.split(corrected), cv2.split(off_white)
+    held = list(map(cv2.subtract, before, off))
+    floor = reduce(cv2.min, map(cv2.max, after, held))
     # Where all three are near white, no channel may rise above its old value either.
-    red, green, blue = cv2.split(off_white)
-    room = cv2.max(cv2.max(red, green), blue)
-    ceiling = cv2.add(scene, cv2.merge([room] * 3))
-    capped = cv2.min(corrected, ceiling)
+    room = reduce(cv2.max, off)
+    capped = [cv2.min(new, cv2.add(old, room), new) for old, new in zip(before, after, strict=True)]
     # Nor may a clipped channel fall under the others, which turns warm highlights mint green.
-    red, green, blue = cv2.split(capped)
-    strongest = cv2.merge([cv2.max(cv2.max(red, green), blue)] * 3)
-    return cv2.max(cv2.max(capped, cv2.min(held, strongest)), cv2.merge([floor] * 3))
+    strongest = reduce(cv2.max, capped)
+    for own, least in zip(capped, held, strict=True):
+        cv2.max(own, cv2.min(least, strongest, least), own)
+        cv2.max(own, floor, own)
+    return cv2.merge(capped)
 
 
 @lru_cache(8)
