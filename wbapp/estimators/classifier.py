@@ -94,4 +94,6 @@ def _added(first: Estimate, rest: Estimate) -> Estimate:
     shares /= shares.sum(1, keepdims=True)
     both = summarise(rest.centres, rest.probabilities @ shares, rest.calibration, Cast)
     # A second look cannot tell whether the colour was meant, so the first doubts stand.
-    return replace(both, uncertainty=first.uncertainty, no_cast=first.no_cast)
+    return replace(
+        both, uncertainty=first.uncertainty, no_cast=first.no_cast, calibration=first.calibration
+    )
