@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.colour.places import AXES
+from wbapp.networks.constants import constant
 from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder
 from wbapp.networks.weights import load_weights, restore, save_weights
 
@@ -28,7 +29,7 @@ def brightness_key(linear: Tensor) -> Tensor:
 def log_chroma(linear: Tensor) -> Tensor:
     """Map [batch, 3, ...] to [batch, 2, ...]. Near black, where colour is noise, it fades to 0."""
     logs = (linear / brightness_key(linear) + 0.01).log()
-    return (linear.new_tensor(AXES) @ logs.flatten(2)).unflatten(2, linear.shape[2:])
+    return (constant(AXES, linear) @ logs.flatten(2)).unflatten(2, linear.shape[2:])
 
 
 def _block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
@@ -88,7 +89,7 @@ class LightMapper(nn.Module):
         centred = chroma - chroma.mean((2, 3), keepdim=True)
         # Light acts on near-greys, so their colour is given more finely.
         pixels = torch.cat([2 * chroma, (5 * chroma).tanh(), 2 * centred, brightness, clipped], 1)
-        scene = (linear.new_tensor(TYPICAL_MATRIX) @ relative.flatten(2)).view_as(linear) * 0.13
+        scene = (constant(TYPICAL_MATRIX, linear) @ relative.flatten(2)).view_as(linear) * 0.13
         local, summary = self.encoder(_doubled(TYPICAL_TONE.apply(scene.clamp(0, 1)) ** (1 / 2.2)))
 
         levels = [self.first(pixels.contiguous(memory_format=torch.channels_last))]

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from wbapp.colour.places import AXES
 from wbapp.networks.light_mapper import brightness_key
-from wbapp.training.drawing import chance, place_to_gains, uniform
+from wbapp.training.drawing import chance, for_images, place_to_gains, uniform
 from wbapp.training.tables import read_table
 
 _WIDEST_GAP = torch.tensor([1.6, 0.35])
@@ -107,7 +107,7 @@ def split_light(white: Tensor) -> Lit:
     patches = some(0.6, 0, 1) * _field(count, 3, side) + some(0.4, 0, 0.7) * _field(count, 6, side)
     field = some(0.6, 0.1, 1) * slope + some(0.4, -1, 1) * pool + patches + 0.02 * slope
     followed = _along_edges(field, white) + some(0.5, -0.5, 0.5) * brightness
-    field = torch.where(chance(0.7, count)[..., None, None], followed, field)
+    field = for_images(chance(0.7, count), followed, field)
     is_wall = chance(0.15, count)[..., None, None]  # Two rooms, side by side.
     field = standard(torch.where(is_wall, slope, field)) + some(1, -0.7, 0.7)
     hardness = torch.where(is_wall, some(1, 1, 3.5), some(1, 0, 1.7)).exp()
