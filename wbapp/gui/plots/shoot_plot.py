@@ -27,6 +27,12 @@ def _place(reading: Reading, edit: Edit) -> tuple[float, float]:
     return light_to_mired(edit.applied(reading.before, reading.camera), reading.camera)
 
 
+def _group(entry: Entry) -> str:
+    if entry.needs_a_look:
+        return "Worth a look"
+    return "RAW" if entry.reading and entry.reading.camera.is_sensor else "Cast in a JPEG"
+
+
 class ShootPlot(Overview):
     def __init__(self, workspace: Workspace, editing: Editing) -> None:
         super().__init__("Temperature, K", "Tint", Latest("shoot plot", workspace.said.emit), 400)
@@ -48,18 +54,17 @@ class ShootPlot(Overview):
 
     def _refresh(self) -> None:
         known = [(entry, entry.reading, entry.edit) for entry in self._workspace.entries]
+        groups = {entry: _group(entry) for entry in self._workspace.entries}
         self._worker.submit(
             lambda: {entry: _place(r, edit) for entry, r, edit in known if r and edit},
-            self._draw,
+            lambda places: self._draw(places, groups),
         )
 
-    def _draw(self, places: dict[Entry, tuple[float, float]]) -> None:
+    def _draw(self, places: dict[Entry, tuple[float, float]], groups: dict[Entry, str]) -> None:
         grew, self.places = places.keys() != self.places.keys(), places
         members: dict[str, list[tuple[float, float]]] = {name: [] for name in _GROUPS}
         for entry, place in places.items():
-            is_raw = entry.reading and entry.reading.camera.is_sensor
-            group = "Worth a look" if entry.needs_a_look else "RAW" if is_raw else "Cast in a JPEG"
-            members[group].append(place)
+            members[groups[entry]].append(place)
         for item, own in zip(self._groups, members.values(), strict=True):
             item.setData(pos=np.reshape(own, (-1, 2)))
         self._ring_selection()

@@ -25,6 +25,7 @@ class _Frame(NamedTuple):
     entry: Entry
     alone: Reading
     edit: Edit
+    is_fixed: bool
 
 
 def _heights(frames: list[_Frame]) -> Array:
@@ -39,7 +40,7 @@ def _heights(frames: list[_Frame]) -> Array:
                 height(alone.estimate.light, alone),
                 height(edit.applied(alone.before, alone.camera), alone),
             )
-            for _, alone, edit in frames
+            for _, alone, edit, _ in frames
         ],
         (-1, 2),
     )
@@ -74,7 +75,11 @@ class TimePlot(Overview):
         in_order = sorted(
             (each for each in entries if not each.raw), key=lambda each: each.taken or 0
         )
-        frames = [_Frame(e, e.alone, edit) for e in in_order if e.alone and (edit := e.edit)]
+        frames = [
+            _Frame(each, each.alone, edit, each.decision.fix is not None)
+            for each in in_order
+            if each.alone and (edit := each.edit)
+        ]
         self._worker.submit(lambda: _heights(frames), lambda found: self._draw(frames, found))
 
     def _draw(self, frames: list[_Frame], heights: Array) -> None:
@@ -84,7 +89,7 @@ class TimePlot(Overview):
         self.getAxis("bottom").setTicks([[(number, str(number)) for number in marked]])
         self.estimates.setData(numbers, heights[:, 0])
         self.curve.setData(numbers, heights[:, 1])
-        fixed = np.array([entry.decision.fix is not None for entry in entries], bool)
+        fixed = np.array([frame.is_fixed for frame in frames], bool)
         shown = np.array([entry is self._workspace.current for entry in entries], bool)
         self.keyframes.setData(numbers[fixed], heights[fixed, 1])
         self._ring.setData(numbers[shown], heights[shown, 1])
