@@ -39,6 +39,14 @@ def own_home(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def quick_decoders(request, monkeypatch):
+    if sys.platform == "linux" and not request.node.get_closest_marker("fresh_decoders"):
+        from tests.forked_decoders import ForkedDecoder
+
+        monkeypatch.setattr("wbapp.workers.decoder._start", ForkedDecoder)
+
+
 @pytest.fixture
 def wbapp(capsys):
     """Run a command in this process, which saves loading torch each time."""

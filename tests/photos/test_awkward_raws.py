@@ -239,6 +239,7 @@ def test_a_raw_named_jpg_opens(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="lists open files as Linux does")
+@pytest.mark.fresh_decoders
 def test_no_file_stays_open(tmp_path):
     decoder = Decoder()
     decoder.call(jobs.glance, write_dng(tmp_path / "a.dng"))

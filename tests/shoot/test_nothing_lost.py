@@ -54,6 +54,7 @@ def many(tmp_path):
     return first.parent
 
 
+@pytest.mark.fresh_decoders
 def test_a_segfault_costs_one_job():
     decoder = Decoder()
     with pytest.raises(UserError, match="crashed"):
@@ -62,6 +63,7 @@ def test_a_segfault_costs_one_job():
     decoder.close()
 
 
+@pytest.mark.fresh_decoders
 def test_a_decoder_that_dies_in_a_batch_fails_one_photo(wbapp, many):
     def crash_one():
         until(lambda: decoders(psutil.Process()))[0].send_signal(signal.SIGSEGV)
