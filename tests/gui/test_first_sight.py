@@ -82,10 +82,15 @@ def test_a_drag_shows_drafts_and_ends_on_the_full_picture(start, tmp_path, monke
 
     full, seen = sharpness(user.picture.frames[0]), []
     user.window.display.drawn.connect(lambda frame: seen.append(sharpness(frame)))
-    for _ in range(4):
+
+    def nudge_until_drafted():
         user.press("X")
+        user.press("Z")
+        return min(seen, default=full) < 0.8 * full
+
+    user.wait(nudge_until_drafted)
     user.settle()
-    assert min(seen) < 0.8 * full and seen[-1] == pytest.approx(full, rel=0.05)
+    assert seen[-1] == pytest.approx(full, rel=0.05)
 
 
 @pytest.mark.parametrize(

@@ -305,6 +305,11 @@ def test_own_classifiers_of_both_kinds_are_both_used_and_two_of_one_refused(wbap
     assert ran.code == 1 and "are both for the classifier for rendered photos" in ran.err
 
 
+def test_estimate_names_a_jpegs_cast_as_the_window_does(wbapp, tmp_path):
+    source = write_image(tmp_path / "a.jpg", (photo() * (0.45, 0.75, 1)).astype(np.uint8))
+    assert re.search(r"a\.jpg: blue( and \w+)? cast\. ", wbapp("estimate", source, *QUICK).out)
+
+
 def test_estimate_prints_the_cameras_light_when_that_is_kept(wbapp, tmp_path):
     source = write_dng(tmp_path / "a.dng", manual=True)
     assert re.search(r"550\d K, tint \+10\. .* so it is kept", wbapp("estimate", source).out)

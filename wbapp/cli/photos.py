@@ -59,8 +59,9 @@ def _as_json(job: "Job", file: str) -> str:
 
 
 def _as_line(job: "Job", file: str) -> str:
-    kelvin, tint = job.reading.temperature(job.applied)
-    return printable(f"{file}: {kelvin:.0f} K, tint {round(tint):+d}. {job.verdict}")
+    from wbapp.colour.describing import describe_light
+
+    return printable(f"{file}: {describe_light(job.applied, job.reading.camera)}. {job.verdict}")
 
 
 @with_groups
