@@ -70,7 +70,7 @@ def main(home: Path) -> None:
 
     times = {"window": time.perf_counter() - STARTED}
     awaited = {
-        "a picture": lambda: picture.frames,
+        "a picture": lambda: picture.frames or window.arrival.image,
         "the full preview": drawn,
         "six thumbnails": lambda: all(map(window.thumbnails.image, shoot.entries[:6])),
         "its estimate": lambda: window.editing.edit,

@@ -1,6 +1,7 @@
 """What is on screen before a photo is decoded or estimated, and during a drag."""
 
 import io
+import shutil
 import threading
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from wbapp.gui.model.loader import Loader
 from wbapp.gui.model.names import telling_starts
 from wbapp.gui.viewer import frames
 from wbapp.photos.embedded import embedded_preview
+from wbapp.workers.reader import Reader
 
 
 def with_preview(path, pixels):
@@ -31,15 +33,17 @@ def with_preview(path, pixels):
 @pytest.fixture
 def held(monkeypatch):
     """Keeps a method from starting until the test lets it."""
-    go = threading.Event()
+    gates = []
 
     def hold(owner, name):
-        real = getattr(owner, name)
+        real, go = getattr(owner, name), threading.Event()
         monkeypatch.setattr(owner, name, lambda *given: go.wait(30) and real(*given))
+        gates.append(go)
         return go
 
     yield hold
-    go.set()
+    for go in gates:
+        go.set()
 
 
 def test_a_raws_own_preview_is_shown_as_it_is_until_the_raw_is_decoded(start, tmp_path, held):
@@ -70,6 +74,41 @@ def test_thumbnails_wait_neither_for_estimates_nor_for_the_photos_before(start, 
     user.shoot.open([tmp_path / "shoot"])
     user.wait(lambda: user.shoot.entries and user.window.thumbnails.image(user.shoot.entries[-1]))
     assert user.shoot.waiting == 60
+
+
+@pytest.fixture
+def large_folder(tmp_path):
+    first = write_image(tmp_path / "shoot/000.jpg", np.full((40, 60, 3), (40, 90, 200), np.uint8))
+    for number in range(1, 200):
+        shutil.copy(first, first.with_name(f"{number:03}.jpg"))
+    return first.parent
+
+
+def test_a_large_folders_first_photo_waits_for_no_other_file(start, large_folder, held):
+    user, go = start(), held(Reader, "identify")
+    held(Estimators, "estimate")
+    arrival = user.window.arrival
+    user.shoot.open([large_folder])
+    user.wait(lambda: arrival.image)
+    shown = user.pixels(arrival)
+    assert arrival.isVisible() and arrival.caption.text() == "Opening 200 photos…"
+    centre = shown[len(shown) // 2, shown.shape[1] // 2].tolist()
+    assert centre == pytest.approx([40, 90, 200], abs=3)
+    go.set()
+    user.wait(lambda: user.picture.frames)
+    assert user.picture.isVisible() and not arrival.isVisible()
+
+
+def test_a_large_folder_that_fails_to_open_gives_the_welcome_back(start, large_folder, monkeypatch):
+    def fail(*_):
+        raise OSError("the card was pulled out")
+
+    user = start()
+    welcome = user.window.pages.currentWidget()
+    monkeypatch.setattr(Reader, "known", fail)
+    user.shoot.open([large_folder])
+    user.wait(lambda: "pulled out" in user.window.banner.label.text())
+    assert welcome.isVisible()
 
 
 def test_a_drag_shows_drafts_and_ends_on_the_full_picture(start, tmp_path, monkeypatch):

@@ -32,6 +32,7 @@ from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.panel import Panel
 from wbapp.gui.panels.answers import Answers
+from wbapp.gui.panels.arrival import Arrival
 from wbapp.gui.panels.controls import Controls
 from wbapp.gui.panels.details import Advanced, shot_details
 from wbapp.gui.panels.histogram import Histogram
@@ -84,6 +85,7 @@ class Window(QMainWindow):
         self.editing = editing = Editing(workspace)
         self.picture, self.histogram = Picture(), Histogram()
         self.display = Display(self.picture, workspace, editing)
+        self.arrival = Arrival(workspace, self.display)
         self.plot, self.shoot_plot = LightPlot(workspace, editing), ShootPlot(workspace, editing)
         self.answers = Answers(workspace, editing, self.display)
         self.controls, self.lights = Controls(workspace, editing), Lights(workspace, editing)
@@ -146,6 +148,7 @@ class Window(QMainWindow):
         self.pages = QStackedWidget()
         self.pages.addWidget(Welcome(actions["open_photos"], actions["open_folder"]))
         self.pages.addWidget(self.splitter)
+        self.pages.addWidget(self.arrival)
         self.setCentralWidget(_column(self.banner, self.pages, grows=self.pages))
         self.status.setMinimumWidth(1)
         self.status.setContentsMargins(6, 0, 0, 0)
@@ -162,6 +165,7 @@ class Window(QMainWindow):
         workspace = self.workspace
         workspace.said.connect(self.banner.say)
         workspace.opened.connect(self._opened)
+        self.arrival.wanted.connect(lambda wanted: self.pages.setCurrentIndex(2 if wanted else 0))
         workspace.shown.connect(self._describe)
         workspace.shown.connect(self._release_arrows)
         workspace.estimated.connect(self._estimated)

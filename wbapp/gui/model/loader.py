@@ -67,11 +67,6 @@ class Loader:
             packed = self._reader.thumbnail(photo.identity)
             return packed.photo() if packed else None
 
-        def glimpse() -> Photo | None:
-            with suppress(UserError, OSError, MemoryError):  # Decoding it will say why.
-                return self._shown.call(jobs.glimpse, photo.path, _GLIMPSE_SIDE)
-            return None
-
         def decode(first: Photo | None) -> None:
             meanwhile(first)
             self._loading.submit(lambda: self._decode(self._shown, photo), then)
@@ -80,12 +75,22 @@ class Loader:
             if known:
                 decode(known)
             else:
-                self._loading.submit(glimpse, decode)
+                self.glimpse(photo.path, decode)
 
         if cached := self.cached(photo):
             then(cached)
         else:
             self._glimpsing.submit(thumbnail, after_thumbnail)
+
+    def glimpse(self, path: Path, then: Callable[[Photo | None], None]) -> None:
+        """Call `then` with whatever picture of it comes soonest."""
+
+        def work() -> Photo | None:
+            with suppress(UserError, OSError, MemoryError):  # Decoding it will say why.
+                return self._shown.call(jobs.glimpse, path, _GLIMPSE_SIDE)
+            return None
+
+        self._loading.submit(work, then)
 
     def prefetch(self, photos: Sequence[Question]) -> None:
         prepare = self.prepare

@@ -33,6 +33,8 @@ _MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE = 1500
 
 
 class Workspace(QObject):
+    found = Signal(object)
+    """The photos about to be opened, the one to show first, or none if that came to nothing."""
     opened = Signal()
     reordered = Signal()
     shown = Signal()
@@ -69,9 +71,8 @@ class Workspace(QObject):
         """How many photos have yet to be estimated."""
         self._showing: Question | None = None
         self._after_check: list[Callable[[], object]] = []
-        self._finder, self._watcher, self._checker = (
-            Latest(name, self.said.emit) for name in ("find", "watch", "check")
-        )
+        self._finder = Latest("find", self._not_opened)
+        self._watcher, self._checker = (Latest(name, self.said.emit) for name in ("watch", "check"))
         self.survey = Survey(self.reader, self._heard, self.said.emit)
         self.loader = Loader(self.reader, decoder, preview_side, self.said.emit)
         self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE)
@@ -103,6 +104,8 @@ class Workspace(QObject):
             search = find_photos(absolute, recursive=deep)
             if not search.photos:  # A memory card keeps its photos two folders down.
                 search = find_photos(absolute, recursive=True)
+            in_turn = sorted(search.photos, key=lambda each: str(each.path) != at)
+            self._courier.post(self.found.emit, in_turn)
             shoot = Shoot(search.photos, self.reader, weights, self.saver)
             for answer in self.reader.known(shoot.questions()):
                 shoot.record(answer)
@@ -234,6 +237,10 @@ class Workspace(QObject):
             then()
 
         worker.submit(lambda: shoot.look_at_disk(known), take_in)
+
+    def _not_opened(self, cause: str) -> None:
+        self.found.emit([])
+        self.said.emit(cause)
 
     def _report(self, search: Search, shoot: Shoot) -> None:
         if shoot.store_error:

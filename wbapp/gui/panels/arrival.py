@@ -1,0 +1,61 @@
+"""The first photo of a large folder, shown while its files are matched with their saved edits."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from wbapp.gui import theme
+from wbapp.gui.model.workspace import Workspace
+from wbapp.gui.viewer.display import Display
+from wbapp.gui.viewer.frames import small_image
+from wbapp.photos.photo import Photo
+from wbapp.rendering.edit import Edit
+from wbapp.shoot.finding import Found
+from wbapp.words import counted
+
+_MANY_PHOTOS = 200
+"""Fewer open so soon that this page would only flicker."""
+
+
+class Arrival(QWidget):
+    wanted = Signal(bool)
+
+    def __init__(self, workspace: Workspace, display: Display) -> None:
+        super().__init__()
+        self._workspace, self._display = workspace, display
+        self.image: QImage | None = None
+        self.caption = theme.plain_label()
+        self.caption.setObjectName("heading")
+        column = QVBoxLayout(self)
+        column.addStretch()
+        column.addWidget(self.caption, alignment=Qt.AlignmentFlag.AlignHCenter)
+        workspace.found.connect(self._found)
+
+    def _found(self, photos: Sequence[Found]) -> None:
+        if self._workspace.current:  # The open shoot stays in use until the next is ready.
+            return
+        self.image = None
+        self.caption.setText(f"Opening {counted(len(photos))}…")
+        self.wanted.emit(is_large := len(photos) >= _MANY_PHOTOS)
+        if is_large:
+            self._workspace.loader.glimpse(photos[0].path, self._show)
+
+    def _show(self, photo: Photo | None) -> None:
+        if photo:
+            self.image = small_image(photo, Edit(photo.before), self._display.screen)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.image is None:
+            return
+        room = QRectF(0, 0, self.width(), self.caption.y()).adjusted(12, 12, -12, -12)
+        area = QRectF(room)
+        area.setSize(
+            QSizeF(self.image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        area.moveCenter(room.center())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, self.image)
