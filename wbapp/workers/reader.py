@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -56,6 +57,7 @@ class Reader:
 
     def __init__(self, device: str = "auto", tell: Callable[[str], None] = lambda _: None) -> None:
         self.cache = Cache()
+        self._keeping = threading.Lock()
         self._network = NetworkThread(lambda weights: Estimators(device, weights, tell))
 
     @property
@@ -149,5 +151,10 @@ class Reader:
         reading = Reading(
             glance.facts, glance.sample.camera, glance.sample.before, estimate, glance.palette
         )
-        self.cache.put({question.key: reading})
+        # The photo on screen may be estimated twice, and last digits vary with the batch.
+        # The first answer stands, so that the window and the commands deliver the same bytes.
+        with self._keeping:
+            if first := self.cache.get(question.key):
+                return first
+            self.cache.put({question.key: reading})
         return reading
