@@ -11,11 +11,14 @@ from matplotlib.figure import Figure
 
 from tests.files import DAYLIGHT, TUNGSTEN, photo, write_dng, write_image
 from tests.training.sets import write_set
+from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle, unit
 from wbapp.errors import UserError
 from wbapp.evaluation.casts import colour_difference
 from wbapp.evaluation.lights import statistics
+from wbapp.networks import encoder
 from wbapp.networks.backbones import BackboneClassifier
+from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.training import classifier, loop
 from wbapp.training.batches import Extras, LinearBatches
@@ -112,6 +115,16 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled, tmp_path, monke
     torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict())
     with pytest.raises(UserError, match="other data"):
         classifier.train_classifier(images[1:], recipe, run)
+
+
+def test_raw_training_keeps_the_shipped_encoder_and_downloads_nothing(labelled, monkeypatch):
+    monkeypatch.setattr(encoder, "timm_model", lambda *_, **__: pytest.fail("it downloads"))
+    recipe = Recipe(steps=2, batch=4, clusters=6)
+    trained = classifier.train_classifier(load_set(labelled), recipe, loop.Run())
+    shipped = Classifier.load(shipped_weights("rendered"))
+    torch.testing.assert_close(
+        trained.network.encoder.state_dict(), shipped.network.encoder.state_dict(), rtol=0, atol=0
+    )
 
 
 def test_the_papers_network_and_rates():

@@ -23,9 +23,16 @@ from wbapp.rendering.render import render
 from wbapp.training.labelled import Labelled
 
 
+def _core(model: Classifier) -> nn.Module:
+    """Return the part that was trained, where a frozen encoder stands beside it."""
+    scorers = (each for each in model.network.modules() if isinstance(each, ClusterScorer))
+    return next(scorers, model.network)
+
+
 def _picture_convolutions(model: Classifier) -> list[nn.Conv2d]:
     """Return the layers that look at the picture, as against at its histograms."""
-    body = model.network.scene if isinstance(model.network, ClusterScorer) else model.network
+    network = _core(model)
+    body = network.scene if isinstance(network, ClusterScorer) else network
     layers = [each for each in body.modules() if isinstance(each, nn.Conv2d)]
     return [each for each in layers if each.kernel_size[0] > 1] or layers
 
@@ -78,7 +85,7 @@ def patches(model: Classifier, images: Sequence[Labelled]) -> Report:
 def tsne(model: Classifier, images: Sequence[Labelled]) -> Report:
     if len(images) < 5:
         raise UserError("t-SNE needs five images or more")
-    network = model.network
+    network = _core(model)
     if isinstance(network, ClusterScorer):  # Its last hidden layer, taken over all the clusters.
         features = _outputs(model, network.score[-2], images)[1].flatten(1)
     else:

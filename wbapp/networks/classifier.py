@@ -13,7 +13,7 @@ from wbapp.colour.casts import divisor_to_colour, unrender
 from wbapp.colour.spaces import Array
 from wbapp.errors import WeightsError
 from wbapp.networks.backbones import BackboneClassifier
-from wbapp.networks.cast_reader import CastReader
+from wbapp.networks.readers import CastReader, LightReader
 from wbapp.networks.scorer import ClusterScorer
 from wbapp.networks.views import fixed_frames, look_through
 from wbapp.networks.weights import load_weights, restore, save_weights
@@ -23,7 +23,7 @@ from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 @dataclass(frozen=True)
 class ClassifierConfig:
     network: str = "scorer"
-    """`scorer`, `cast-reader`, `alexnet` (the paper's), `torchvision/NAME`, or a timm model."""
+    """`scorer`, `light-reader`, `cast-reader`, `alexnet`, `torchvision/NAME`, or a timm model."""
     width: int = 16
     view_side: int = 64
     views: int = 6
@@ -63,6 +63,8 @@ def build_network(
 ) -> nn.Module:
     if config.network == "scorer":
         return ClusterScorer(centres, config.width, rendered=config.rendered)
+    if config.network == "light-reader":
+        return LightReader(centres, config.width, pretrained=pretrained)
     if config.network == "cast-reader":
         return CastReader(centres, config.width, pretrained=pretrained)
     return BackboneClassifier(config.network, centres, pretrained=pretrained)

@@ -8,7 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
+from wbapp.bundled import shipped_weights
 from wbapp.networks.backbones import standardise, timm_model
+from wbapp.networks.weights import load_weights
 
 _PRETRAINED = "mobilenetv4_conv_small.e2400_r224_in1k"
 # Inputs, widened, outputs, then the kernels of the depthwise layers before and after widening.
@@ -54,7 +56,7 @@ class Encoder(nn.Module):
             _layer(128, SUMMARY_FEATURES, 1),
             nn.ReLU(inplace=True),
         )
-        # Tuning it took half as long again, and learned no faster.
+        # Tuned, it takes half as long again, and does worse on cameras that it has not seen.
         self.requires_grad_(False)
         if pretrained:
             self._take_weights(timm_model(_PRETRAINED, 1000, pretrained=True))
@@ -64,6 +66,11 @@ class Encoder(nn.Module):
         picture = standardise(encoded).contiguous(memory_format=torch.channels_last)
         local = self.middle(self.stem(picture))
         return local, self.top(local).mean((2, 3))
+
+    def take_shipped_weights(self) -> None:
+        """The JPEG model holds the ImageNet weights unchanged, so this needs no download."""
+        tensors = load_weights(shipped_weights("rendered"), "classifier")[1]
+        self.load_state_dict({name: tensors[f"encoder.{name}"] for name in self.state_dict()})
 
     def _take_weights(self, model: nn.Module) -> None:
         own = [each for each in self.modules() if isinstance(each, nn.Conv2d)]

@@ -1,4 +1,4 @@
-"""The shipped classifier's network: it scores each cluster by the colours that lie around it.
+"""The classifiers' core: it scores each cluster by the colours that lie around it.
 
 A small CNN decides which pixels and edges to trust. Their colours are counted in log-chroma
 histograms centred on the image's mean, so all that is learned under one light holds under any

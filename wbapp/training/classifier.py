@@ -13,11 +13,12 @@ from wbapp.colour.lights import GREEN_AXIS, NEUTRAL, angle, unit
 from wbapp.errors import UserError
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
+from wbapp.networks.precision import half_precision
 from wbapp.training.batches import Batch, Extras, LinearBatches
 from wbapp.training.cast_batches import CastBatches
 from wbapp.training.clusters import angular_k_means
 from wbapp.training.labelled import Labelled
-from wbapp.training.loop import Run, fit, half_precision, muon_and_adamw
+from wbapp.training.loop import Run, fit, muon_and_adamw
 from wbapp.training.recipes import Recipe
 
 _FEWEST_LIGHTS_TO_CALIBRATE = 20
@@ -63,7 +64,7 @@ def train_classifier(
         with torch.device(run.device):
             batch = batches.draw(progress)
         # Histograms of colour need all the digits.
-        with half_precision(run, wanted=isinstance(network, BackboneClassifier)):
+        with half_precision(run.device, wanted=isinstance(network, BackboneClassifier)):
             logits = network(batch.images)
         return cluster_loss(logits.float(), network.get_buffer("centres"), batch, recipe)
 

@@ -38,12 +38,6 @@ def muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.
     ]
 
 
-def half_precision(run: Run, *, wanted: bool = True) -> torch.autocast:
-    """Return a context for bfloat16 on a GPU. Small convolutions are slower with it on a CPU."""
-    is_fast = run.device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if is_fast else "cpu", torch.bfloat16, wanted and is_fast)
-
-
 def warm_up_then_decay(progress: float) -> float:
     return min(0.02 + progress / 0.03, 1.0, (1.01 - progress) / 0.8)
 

@@ -15,11 +15,12 @@ from wbapp.atomic import write_whole
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.networks.constants import constant
+from wbapp.networks.precision import half_precision
 from wbapp.networks.segmenter import Segmenter, SegmenterConfig
 from wbapp.networks.views import look_through, random_frames
 from wbapp.training.casts import spoil_photos, to_encoded
 from wbapp.training.drawing import chance, uniform
-from wbapp.training.loop import Run, fit, half_precision, muon_and_adamw
+from wbapp.training.loop import Run, fit, muon_and_adamw
 from wbapp.training.masked import LABELS, Masked, has_mask, load_masked
 from wbapp.training.teacher import is_open, label_loss, load_teacher, model_labels
 
@@ -107,7 +108,7 @@ def train_segmenter(folders: Sequence[Path], recipe: SegmenterRecipe, run: Run) 
     def loss_at(progress: float) -> Tensor:
         with torch.device(run.device):
             encoded, right = draw(recipe.batch)
-        with half_precision(run):
+        with half_precision(run.device):
             logits = network(encoded)
         logits = functional.interpolate(logits.float(), right.shape[1:], mode="bilinear")
         weights = 1 + (_SKIN_WEIGHT - 1) * (right == _SKIN)

@@ -13,13 +13,14 @@ from torch.nn import functional
 
 from wbapp.colour.casts import MID_GREY, TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.networks.constants import constant
+from wbapp.networks.precision import half_precision
 from wbapp.networks.segmenter import Segmenter
 from wbapp.networks.semantic import SemanticConfig, SemanticModel
 from wbapp.networks.views import look_through, random_frames
 from wbapp.photos.masks import CLASSES
 from wbapp.training import casts
 from wbapp.training.drawing import chance, for_images, uniform
-from wbapp.training.loop import Run, fit, half_precision, muon_and_adamw, warm_up_then_decay
+from wbapp.training.loop import Run, fit, muon_and_adamw, warm_up_then_decay
 from wbapp.training.masked import ALLOWED, Masked, load_masked
 
 
@@ -117,7 +118,7 @@ def train_semantic(
     def loss_at(progress: float) -> Tensor:
         with torch.device(run.device):
             cast, mask, wanted = draw(recipe.batch)
-        with half_precision(run, wanted=paper):
+        with half_precision(run.device, wanted=paper):
             found = network(cast, mask)
         if paper:
             return (found - wanted).square().sum(1).mean() / 2

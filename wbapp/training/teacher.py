@@ -17,6 +17,7 @@ from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
 from wbapp.networks.backbones import standardise
 from wbapp.networks.constants import constant
+from wbapp.networks.precision import half_precision
 from wbapp.photos.masks import CLASSES
 from wbapp.training.masked import ALLOWED, LABELS, UNLABELLED, Masked, has_mask
 
@@ -34,23 +35,13 @@ def label_loss(logits: Tensor, labels: Tensor, weights: Tensor | float = 1) -> T
     return (losses * weights).sum() / (labels != UNLABELLED).sum().clamp(min=1)
 
 
-def _half_precision(device: str) -> torch.autocast:
-    """Return a context in which networks use bfloat16, where the hardware makes that faster."""
-    is_fast = (
-        torch.cuda.is_bf16_supported()
-        if device == "cuda"
-        else torch.cpu._is_avx512_bf16_supported()
-    )
-    return torch.autocast(device, torch.bfloat16, enabled=is_fast)
-
-
 @torch.no_grad()
 def _features(network: nn.Module, photos: Sequence[Masked], device: str) -> Tensor:
     found = []
     for start in track(range(0, len(photos), 8), "Labelling", transient=True):
         srgb = torch.from_numpy(np.stack([photo.srgb for photo in photos[start : start + 8]]))
         encoded = functional.interpolate(srgb.permute(0, 3, 1, 2) / 255, _SIDE, mode="bilinear")
-        with _half_precision(device):
+        with half_precision(device, on_cpu=True):
             tokens = network(standardise(encoded.to(device)))
         found.append(tokens[:, -_GRID * _GRID :].float().cpu())
     return torch.cat(found).unflatten(1, (_GRID, _GRID))
