@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import colour
 import imagecodecs
@@ -117,9 +118,9 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled, tmp_path, monke
         classifier.train_classifier(images[1:], recipe, run)
 
 
-def test_raw_training_keeps_the_shipped_encoder_and_downloads_nothing(labelled, monkeypatch):
+def test_small_raw_training_keeps_the_shipped_encoder_and_downloads_nothing(labelled, monkeypatch):
     monkeypatch.setattr(encoder, "timm_model", lambda *_, **__: pytest.fail("it downloads"))
-    recipe = Recipe(steps=2, batch=4, clusters=6)
+    recipe = replace(RECIPES["any-camera-small"], steps=2, batch=4, clusters=6)
     trained = classifier.train_classifier(load_set(labelled), recipe, loop.Run())
     shipped = Classifier.load(shipped_weights("rendered"))
     torch.testing.assert_close(

@@ -38,7 +38,7 @@ def host_users(loss_at):
     return watch.users
 
 
-@pytest.mark.parametrize("name", ["any-camera", "rendered", "paper"])
+@pytest.mark.parametrize("name", ["any-camera", "any-camera-small", "rendered", "paper"])
 def test_a_classifiers_step_stays_on_its_device(tmp_path, name):
     recipe = with_settings(RECIPES[name], ["steps=2", "batch=4"])
     images = load_set(write_set(tmp_path / "set", 4))

@@ -18,8 +18,8 @@ RecipeName = Annotated[
     str,
     Option(
         metavar="NAME",
-        help="any-camera, same-camera, paper, paper-small, rendered, mixed, segmenter, semantic, "
-        "semantic-paper or semantic-paper-small.",
+        help="any-camera, any-camera-small, same-camera, paper, paper-small, rendered, mixed, "
+        "segmenter, semantic, semantic-paper or semantic-paper-small.",
     ),
 ]
 Settings = Annotated[

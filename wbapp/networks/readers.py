@@ -1,4 +1,4 @@
-"""The shipped classifiers: the cluster scorer, told by an encoder what it is looking at."""
+"""The cluster scorer, told by an encoder what it is looking at."""
 
 from torch import Tensor, nn
 from torch.nn import functional

@@ -9,14 +9,14 @@ from wbapp.errors import UserError
 
 @dataclass(frozen=True)
 class Recipe:
-    network: str = "light-reader"
+    network: str = "scorer"
     pretrained: bool = True
     """Start from ImageNet weights, if the network has any."""
-    width: int = 24
+    width: int = 32
     """The channels of the scorer's first layers. The others are in proportion."""
     clusters: int = 160
-    steps: int = 11_000
-    batch: int = 32
+    steps: int = 6000
+    batch: int = 256
     optimiser: str = "muon"
     """`muon`, or `sgd` with the paper's momentum, weight decay and rates for each layer."""
     learning_rate: float = 6e-3
@@ -69,7 +69,7 @@ class Recipe:
     calibrate_cameras: bool = False
     """Correct each training camera's D65 response from its own lights, and remember it."""
     view_side: int = 64
-    views: int = 2
+    views: int = 4
     smallest_view: float = 0.85
     view_turn: float = 0.0
     sharpness: float = 2.0
@@ -111,10 +111,14 @@ _PAPER = Recipe(
 
 RECIPES = {
     "any-camera": Recipe(),
+    # The encoder makes up for a quarter as much training.
+    "any-camera-small": Recipe(network="light-reader", width=24, steps=11_000, batch=32, views=2),
     # Few labelled images, so it leans harder on ordinary photos and on augmentation.
     "same-camera": Recipe(
+        network="light-reader",
         width=16,
         steps=2500,
+        batch=32,
         calibrate_cameras=True,
         gain_jitter=0.012,
         relit=0.5,
@@ -130,6 +134,7 @@ RECIPES = {
     ),
     "rendered": Recipe(
         network="cast-reader",
+        width=24,
         rendered=True,
         cast_from=0.97,
         cast_by=0.98,
@@ -137,12 +142,12 @@ RECIPES = {
         divide_by_daylight=False,
         clusters=200,
         steps=7400,
-        batch=256,
         angle_weight=0.4,
         crop_side=64,
         smallest_crop=0.3,
         photo_share=0.62,
         unspoiled=0.35,
+        views=2,
         smallest_view=1.0,
         sharpness=1.0,
     ),
