@@ -6,10 +6,13 @@ starts it from timm's ImageNet weights, with their batch normalisation folded in
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_weights
 
 from wbapp.bundled import shipped_weights
+from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.networks.backbones import standardise, timm_model
+from wbapp.networks.constants import constant
 from wbapp.networks.weights import load_weights
 
 _PRETRAINED = "mobilenetv4_conv_small.e2400_r224_in1k"
@@ -41,6 +44,14 @@ class _Bottleneck(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         return features + self.body(features) if self.keeps_size else self.body(features)
+
+
+def encoder_view(linear: Tensor) -> Tensor:
+    """Render balanced camera RGB as a typical camera would."""
+    scene = (constant(TYPICAL_MATRIX, linear) @ linear.flatten(2)).view_as(linear)
+    encoded = TYPICAL_TONE.apply(scene.clamp(0, 1)) ** (1 / 2.2)
+    # Doubled, so that the encoder's features lie on the other networks' coarse grids.
+    return functional.interpolate(encoded, scale_factor=2, mode="bilinear")
 
 
 class Encoder(nn.Module):

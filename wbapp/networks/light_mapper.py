@@ -11,10 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.colour.places import AXES
 from wbapp.networks.constants import constant
-from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder
+from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder, encoder_view
 from wbapp.networks.weights import load_weights, restore, save_weights
 
 SIDE = 48
@@ -89,8 +88,7 @@ class LightMapper(nn.Module):
         centred = chroma - chroma.mean((2, 3), keepdim=True)
         # Light acts on near-greys, so their colour is given more finely.
         pixels = torch.cat([2 * chroma, (5 * chroma).tanh(), 2 * centred, brightness, clipped], 1)
-        scene = (constant(TYPICAL_MATRIX, linear) @ relative.flatten(2)).view_as(linear) * 0.13
-        local, summary = self.encoder(_doubled(TYPICAL_TONE.apply(scene.clamp(0, 1)) ** (1 / 2.2)))
+        local, summary = self.encoder(encoder_view(relative * 0.13))
 
         levels = [self.first(pixels.contiguous(memory_format=torch.channels_last))]
         for down in self.down:

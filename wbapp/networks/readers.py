@@ -3,9 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
-from wbapp.networks.constants import constant
-from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder
+from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder, encoder_view
 from wbapp.networks.precision import half_precision
 from wbapp.networks.scorer import ClusterScorer, Hints
 
@@ -39,11 +37,7 @@ class _InformedScorer(nn.Module):
         )
 
     def _hints(self, linear: Tensor) -> Hints:
-        """Show the encoder camera RGB as a typical camera would render it."""
-        scene = (constant(TYPICAL_MATRIX, linear) @ linear.flatten(2)).view_as(linear)
-        encoded = TYPICAL_TONE.apply(scene.clamp(0, 1)) ** (1 / 2.2)
-        # Doubled, so that the encoder's features lie on the scorer's coarse grid.
-        picture = functional.interpolate(encoded, scale_factor=2, mode="bilinear")
+        picture = encoder_view(linear)
         with half_precision(picture.device.type, wanted=self.training, on_cpu=True):
             local, summary = self.encoder(picture)
         return Hints(self.local(local.float()), self.summary(summary.float()))
