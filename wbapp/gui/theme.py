@@ -3,8 +3,8 @@
 import html
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QToolButton, QWidget
 
 from wbapp.bundled import RESOURCES
@@ -84,6 +84,15 @@ def describe_widget(widget: QWidget, name: str, tip: str) -> None:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(tip)
+
+
+def draw_fitted(painter: QPainter, image: QImage, room: QRect) -> QRect:
+    """Draw the whole image in the middle of `room`, and return where it lies."""
+    area = QRect(QPoint(), image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    area.moveCenter(room.center())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(area, image)
+    return area
 
 
 def draw_tag(painter: QPainter, text: str, within: QRectF, *, left: bool) -> None:

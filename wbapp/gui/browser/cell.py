@@ -1,6 +1,6 @@
 """One photo as the filmstrip and the grid draw it."""
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter
 
 from wbapp.errors import describe
@@ -45,16 +45,11 @@ def paint_cell(
     current: bool,
 ) -> None:
     painter.save()
-    hints = QPainter.RenderHint
-    painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(cell, theme.RAISED.lighter(135) if selected else theme.PANEL)
     space = cell.adjusted(4, 4, -4, -20)
     if image:
-        area = QRect(
-            QPoint(), image.size().scaled(space.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        area.moveCenter(space.center())
-        painter.drawImage(area, image)
+        theme.draw_fitted(painter, image, space)
     painter.setPen(theme.TEXT if selected or current else theme.QUIET)
     if current:
         painter.drawRect(cell)

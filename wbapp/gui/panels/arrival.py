@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -50,12 +50,6 @@ class Arrival(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image is None:
             return
-        room = QRectF(0, 0, self.width(), self.caption.y()).adjusted(12, 12, -12, -12)
-        area = QRectF(room)
-        area.setSize(
-            QSizeF(self.image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        area.moveCenter(room.center())
+        room = QRect(0, 0, self.width(), self.caption.y()).adjusted(12, 12, -12, -12)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, self.image)
+            theme.draw_fitted(painter, self.image, room)

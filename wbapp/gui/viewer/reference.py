@@ -1,6 +1,6 @@
 """A photo pinned beside the current one, to judge it against."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -59,11 +59,5 @@ class Reference(QWidget):
             painter.fillRect(self.rect(), theme.SURROUND)
             if not (self.image and self.entry):
                 return
-            room = self.rect().adjusted(0, 0, -6, 0)
-            area = QRect(
-                QPoint(), self.image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            )
-            area.moveCenter(room.center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, self.image)
+            area = theme.draw_fitted(painter, self.image, self.rect().adjusted(0, 0, -6, 0))
             theme.draw_tag(painter, f"Reference: {self.entry.path.name}", QRectF(area), left=True)
