@@ -47,10 +47,10 @@ def same_folder(first: Path, second: Path | None) -> bool:
         return False
 
 
-def _natural(name: str) -> list[str | int]:
-    """Sort IMG_9 before IMG_10."""
+def _natural(name: str) -> tuple[list[str | int], str]:
+    """Sort IMG_9 before IMG_10. Text and numbers alternate, so like is compared with like."""
     parts = re.split("([0-9]+)", name.casefold())
-    return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), name]
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = None) -> Search:
