@@ -16,8 +16,8 @@ from tests.files import TUNGSTEN, sensed, write_dng
 from wbapp.colour.lights import NEUTRAL
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import srgb_to_linear
-from wbapp.photos.read import open_source
-from wbapp.photos.sensor import LINEAR_OUTPUT
+from wbapp.decoding.raw.sensor import LINEAR_OUTPUT
+from wbapp.decoding.read import open_source
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
 

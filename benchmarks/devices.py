@@ -22,8 +22,8 @@ def main(work: Path) -> None:
 
     from tests.files import TUNGSTEN, photo, write_dng, write_image
     from wbapp.colour.lights import angle
+    from wbapp.decoding.read import open_source
     from wbapp.estimators.methods import Estimators
-    from wbapp.photos.read import open_source
 
     if not torch.cuda.is_available():
         raise SystemExit("There is no CUDA device.")

@@ -11,7 +11,7 @@ import numpy as np
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import light_to_mired, mired_to_xyz
-from wbapp.training.tables import read_table
+from wbapp.lab.training.tables import read_table
 
 COLUMNS = "xyz_to_camera_d65", "xyz_to_camera_a"
 

@@ -12,9 +12,9 @@ import cv2
 import torch
 
 from wbapp.colour.profiles import named_space
+from wbapp.decoding.read import open_source
 from wbapp.estimators.methods import Estimators
-from wbapp.photos.read import open_source
-from wbapp.photos.stamp import Stamp
+from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.export import export
 from wbapp.rendering.options import ExportOptions, Target

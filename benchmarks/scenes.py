@@ -31,7 +31,7 @@ def main(home: Path) -> None:
     from window import Watch
 
     from tests.files import write_dng
-    from tests.shoot.made_up import reading, set_mired, shoot_of
+    from tests.shoot.made_up import analysis, set_mired, shoot_of
     from wbapp.gui.app import start
     from wbapp.process import leave_cores_to_decoders, prepare_app
 
@@ -49,11 +49,11 @@ def main(home: Path) -> None:
         )
         times = np.arange(count) * 5.0 + np.arange(count) // 100 * 300
         widths = random.uniform(8, 30, count)
-        readings = [
-            reading(lights[i], times[i], "AB"[i % 2], width=widths[i], balance_was_auto=True)
+        analyses = [
+            analysis(lights[i], times[i], "AB"[i % 2], width=widths[i], balance_was_auto=True)
             for i in range(count)
         ]
-        shoot = shoot_of(*readings)
+        shoot = shoot_of(*analyses)
         for index in range(0, count, 50):
             set_mired(shoot, index, lights[index] - 15)
         regrouping = milliseconds(shoot.regroup)

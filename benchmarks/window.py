@@ -114,7 +114,7 @@ def main(home: Path) -> None:
         stalls["dragging"], steps = watch.longest, []
         watch.reset()
         for entry in shoot.entries[1:6]:
-            watch.until(lambda entry=entry: shoot.loader.cached(entry.question))
+            watch.until(lambda entry=entry: shoot.loader.cached(entry.request))
             watch.pause(1)  # As long as a glance at the photo before.
             steps.append(watch.time(lambda: shoot.step(1), drawn))
         print(f"Stepping to a prefetched photo: {median(steps):.0f} ms, at most {max(steps):.0f}")

@@ -159,4 +159,4 @@ def fix(path, light):
     """Save a light for a photo, as the window would."""
     with wbapp.open(path) as shoot:
         (entry,) = shoot
-        shoot.make(changes.set_light([entry], entry.reading.before.like(light), entry.reading))
+        shoot.make(changes.set_light([entry], entry.analysis.before.like(light), entry.analysis))

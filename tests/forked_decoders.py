@@ -13,7 +13,7 @@ from wbapp.workers import serve
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
-    [__name__, "wbapp.workers.jobs", "wbapp.photos.read", "wbapp.rendering.export"]
+    [__name__, "wbapp.workers.jobs", "wbapp.decoding.read", "wbapp.rendering.export"]
 )
 # Multiprocessing reads a process's exit code without a lock, and the app uses several threads.
 _LOCK = threading.Lock()

@@ -46,9 +46,9 @@ def open(
 
 def estimate(path: PathLike, **options: Any) -> Estimate:
     """Return a photo's estimate, as `wbapp estimate` gives it."""
-    reading = _one_photo(path, **options).reading
-    assert reading
-    return reading.estimate
+    analysis = _one_photo(path, **options).analysis
+    assert analysis
+    return analysis.estimate
 
 
 def correct(

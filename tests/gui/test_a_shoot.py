@@ -26,7 +26,7 @@ from tests.gui.conftest import quit_and_answer
 from tests.shoot.test_nothing_lost import decoders, gone, until
 from wbapp.colour.lights import angle
 from wbapp.gui.model.loader import CACHED_PHOTOS
-from wbapp.shoot.decision import Decision
+from wbapp.resolving.decision import Decision
 from wbapp.shoot.store import EditStore
 
 
@@ -124,10 +124,10 @@ def test_selecting_lights_selects_photos(start, folder):
     plot, (first, second, jpeg, _) = user.window.shoot_plot, user.shoot.entries
     tabs = user.window.plots.tabBar()
     user.click(tabs, tabs.tabRect(1).center())
-    user.wait(lambda: len(plot.places) == 3)
-    user.click(plot.viewport(), plot.to_widget(*plot.places[jpeg]).toPoint())
+    user.wait(lambda: len(plot.positions) == 3)
+    user.click(plot.viewport(), plot.to_widget(*plot.positions[jpeg]).toPoint())
     assert user.shoot.current is jpeg
-    around = plot.to_widget(*plot.places[first]).toPoint()
+    around = plot.to_widget(*plot.positions[first]).toPoint()
     user.drag(plot.viewport(), around - QPoint(40, 40), around + QPoint(40, 40))
     assert user.shoot.selection == {first, second}
     assert len(user.window.filmstrip.selectedIndexes()) == 2
@@ -166,11 +166,11 @@ def test_stepping_prefetches_within_bounds_and_an_export_can_be_cancelled(start,
         shutil.copy(first, tmp_path / f"{index}.jpg")
     user = start(tmp_path)
     for entry in user.shoot.entries[1:8]:
-        user.wait(lambda entry=entry: user.shoot.loader.cached(entry.question))
+        user.wait(lambda entry=entry: user.shoot.loader.cached(entry.request))
         user.press("Right")
         assert user.shoot.current is entry and user.shoot.loaded
     assert (
-        sum(bool(user.shoot.loader.cached(each.question)) for each in user.shoot.entries)
+        sum(bool(user.shoot.loader.cached(each.request)) for each in user.shoot.entries)
         <= CACHED_PHOTOS
     )
 

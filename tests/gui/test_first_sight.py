@@ -12,13 +12,13 @@ from PIL import Image
 from PySide6.QtGui import QFontMetrics
 
 from tests.files import TUNGSTEN, photo, scene, write_dng, write_image
+from wbapp.decoding.raw.embedded import embedded_preview
 from wbapp.estimators.methods import Estimators
 from wbapp.gui.browser.cell import short_name
 from wbapp.gui.model.loader import Loader
 from wbapp.gui.model.names import telling_starts
 from wbapp.gui.viewer import frames
-from wbapp.photos.embedded import embedded_preview
-from wbapp.workers.reader import Reader
+from wbapp.workers.analyser import Analyser
 
 
 def with_preview(path, pixels):
@@ -85,7 +85,7 @@ def large_folder(tmp_path):
 
 
 def test_a_large_folders_first_photo_waits_for_no_other_file(start, large_folder, held):
-    user, go = start(), held(Reader, "identify")
+    user, go = start(), held(Analyser, "identify")
     held(Estimators, "estimate")
     arrival = user.window.arrival
     user.shoot.open([large_folder])
@@ -105,7 +105,7 @@ def test_a_large_folder_that_fails_to_open_gives_the_welcome_back(start, large_f
 
     user = start()
     welcome = user.window.pages.currentWidget()
-    monkeypatch.setattr(Reader, "known", fail)
+    monkeypatch.setattr(Analyser, "known", fail)
     user.shoot.open([large_folder])
     user.wait(lambda: "pulled out" in user.window.banner.label.text())
     assert welcome.isVisible()

@@ -61,7 +61,7 @@ def all_agree(user):
     light, controls = user.editing.light, user.window.controls
     plot = user.window.plot
     assert plot.to_data(plot.edit_position).toTuple() == pytest.approx(rgb_to_rg(light), abs=0.003)
-    kelvin, tint = light_to_temperature(light, user.shoot.current.reading.camera)
+    kelvin, tint = light_to_temperature(light, user.shoot.current.analysis.camera)
     assert controls.temperature.number.value() == pytest.approx(kelvin, rel=2e-3)
     assert controls.tint.number.value() == pytest.approx(tint, abs=0.6)
     return light
@@ -98,7 +98,7 @@ def test_a_raw_is_corrected_picked_undone_and_exported(start, raw, tmp_path):
     user = start(raw)
     estimate = all_agree(user)
     assert chroma(user.patch(0.6)) < chroma(user.patch(0.4)) / 2
-    assert len(user.window.plot.clusters.data) == len(user.shoot.current.reading.estimate.centres)
+    assert len(user.window.plot.clusters.data) == len(user.shoot.current.analysis.estimate.centres)
 
     user.press("W")
     user.drag(user.picture, user.spot(0.4, 0.4), user.spot(0.6, 0.6))
@@ -172,7 +172,7 @@ def test_tint_does_not_disturb_a_cast_that_is_bluer_than_any_temperature(start, 
 def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):
     user = start(raw)
     plot, estimate, corrected = user.window.plot, user.editing.light, user.patch(0.6)
-    centres = user.shoot.current.reading.estimate.centres
+    centres = user.shoot.current.analysis.estimate.centres
     cluster = centres[angle(centres, np.add(DAYLIGHT, TUNGSTEN)).argmin()]
     at, canvas = plot.to_widget(*rgb_to_rg(cluster)).toPoint(), plot.viewport()
 
@@ -298,7 +298,7 @@ def test_a_monitor_profile_changes_the_screen_and_bad_weights_are_reported(start
     user.give_path(tmp_path / "w.safetensors")
     user.wait(lambda: "not a wbapp weights file" in user.window.banner.label.text())
     user.wait(
-        lambda: user.shoot.current.reading and user.shoot.current.reading.estimate.uncertainty
+        lambda: user.shoot.current.analysis and user.shoot.current.analysis.estimate.uncertainty
     )
     user.window.menus.actions["about"].trigger()
     assert "Device: CPU" in user.dialog().text()

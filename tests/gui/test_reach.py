@@ -212,7 +212,7 @@ def test_own_weights_are_remembered_undone_and_done_without_once_gone(start, raw
     own.unlink()
     again = start(raw)
     assert "shipped weights are used" in again.window.banner.label.text()
-    assert again.shoot.current.reading.estimate.uncertainty
+    assert again.shoot.current.analysis.estimate.uncertainty
 
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), 10**30, None])

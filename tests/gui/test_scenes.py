@@ -145,7 +145,7 @@ def test_a_chart_is_found_shown_and_offered_and_so_is_a_grey_card(start, wedding
     user.wait(offers.chart.isVisible)
     user.click(offers.chart)
     assert (
-        max(angle(each.applied, light_of(3000, each.reading.facts.camera_name)) for each in church)
+        max(angle(each.applied, light_of(3000, each.analysis.facts.camera_name)) for each in church)
         < 0.3
     )
     user.shoot.show(church[-1])
@@ -158,7 +158,7 @@ def test_a_chart_is_found_shown_and_offered_and_so_is_a_grey_card(start, wedding
     user.click(user.picture, user.spot(0.51))
     user.click(offers.grey)
     assert (
-        max(angle(each.applied, light_of(6200, each.reading.facts.camera_name)) for each in garden)
+        max(angle(each.applied, light_of(6200, each.analysis.facts.camera_name)) for each in garden)
         < 0.3
     )
 
@@ -167,7 +167,7 @@ def test_the_cameras_balance_is_always_an_answer(start, raw):
     user = start(raw)
     user.wait(lambda: "As shot" in [button.text() for button in user.window.answers.buttons])
     user.click(next(each for each in user.window.answers.buttons if each.text() == "As shot"))
-    assert user.editing.light == user.shoot.current.reading.before
+    assert user.editing.light == user.shoot.current.analysis.before
 
 
 def test_a_time_lapses_curve_runs_through_its_keyframes(start, tmp_path):

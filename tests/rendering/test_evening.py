@@ -10,12 +10,12 @@ from tests.files import CAMERA, chroma, write_dng
 from tests.sidecars.test_real_editors import EDITORS, develop
 from tests.wedding import light_of
 from wbapp.colour.casts import NO_CAST
-from wbapp.colour.places import light_to_place
+from wbapp.colour.chromaticity import light_to_chromaticity
 from wbapp.colour.profiles import named_space
+from wbapp.decoding.read import open_source
+from wbapp.metadata.stamps import Stamp
 from wbapp.photos.photo import Photo
-from wbapp.photos.read import open_source
 from wbapp.photos.sample import shrink_to_square
-from wbapp.photos.stamp import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.export import export
 from wbapp.rendering.light_map import LightMap, level_of
@@ -38,7 +38,7 @@ def room(tmp_path):
     share = shrink_to_square(daylit, 48)
     levels = level_of(shrink_to_square(open_source(path).sample.linear[..., 1], 48))
     light_map = LightMap.fit(np.array([1 - share, share]), np.ones((48, 48)), levels, 0.022)
-    steps = np.array([light_to_place(each, CAMERA) for each in (LAMP, DAY)])
+    steps = np.array([light_to_chromaticity(each, CAMERA) for each in (LAMP, DAY)])
     return path, Edit(LAMP, mixture=Mixture.of(steps - steps[0], light_map, levels))
 
 

@@ -10,8 +10,8 @@ from PIL import Image
 from tests.files import DAYLIGHT, SAMPLES, needs_samples, photo, read_image, write_dng, write_image
 from wbapp.colour.lights import NEUTRAL
 from wbapp.colour.profiles import named_space
-from wbapp.photos.read import open_source
-from wbapp.photos.stamp import Stamp, is_as_written, read_stamp
+from wbapp.decoding.read import open_source
+from wbapp.metadata.stamps import Stamp, is_as_written, read_stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.export import export
 from wbapp.rendering.options import SUFFIXES, ExportOptions, Target

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.files import SAMPLES, needs_samples, photo, read_image, write_dng, write_image
 from tests.rendering.test_export import exported, needs_exiftool, tags
-from wbapp.photos.jpeg import bare_picture
+from wbapp.metadata.jpeg import bare_picture
 from wbapp.photos.photo import upright
 
 pytestmark = needs_exiftool

@@ -8,9 +8,9 @@ from wbapp.colour.casts import NO_CAST, Cast, colour_to_divisor, divisor_to_colo
 from wbapp.colour.lights import CameraLight, angle
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import linear_to_srgb
+from wbapp.decoding.read import open_source
 from wbapp.errors import UserError
 from wbapp.photos.photo import Photo, to_16_bits
-from wbapp.photos.read import open_source
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.picker import pick_light
 from wbapp.rendering.render import render

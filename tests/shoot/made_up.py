@@ -9,14 +9,14 @@ from wbapp.colour.lights import unit
 from wbapp.colour.temperature import light_to_mired, mired_to_light
 from wbapp.estimators.estimate import Calibration
 from wbapp.estimators.probabilities import summarise
-from wbapp.estimators.reading import Reading
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.photo import Facts
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot import changes
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.shoot import Shoot
-from wbapp.workers.reader import Reader
+from wbapp.workers.analyser import Analyser
 
 MIREDS = np.repeat(np.arange(100, 420, 8), 4)
 TINTS = np.tile([-18, -6, 6, 18], len(MIREDS) // 4)
@@ -25,16 +25,18 @@ CENTRES = unit(
 )
 
 
-def reading(mired, taken=0.0, camera="A", *, width=10.0, before=DAYLIGHT, or_else=None, **facts):
+def analysis(mired, taken=0.0, camera="A", *, width=10.0, before=DAYLIGHT, or_else=None, **facts):
     hills = (np.exp(-0.5 * ((MIREDS - at) / width) ** 2) for at in (mired, or_else or mired))
     shape = sum(hills) * np.exp(-0.5 * (TINTS / 8) ** 2) + 1e-6
     estimate = summarise(CENTRES, shape / shape.sum(), Calibration(1.5, 2.8))
-    return Reading(Facts((1, 1), camera, taken, **facts), CAMERA, before, estimate)
+    return Analysis(Facts((1, 1), camera, taken, **facts), CAMERA, before, estimate)
 
 
-def shoot_of(*readings):
-    shoot = Shoot([], Reader(), Weights())
-    shoot.entries += [Entry(Found(Path(f"{i}.dng")), alone=each) for i, each in enumerate(readings)]
+def shoot_of(*analyses):
+    shoot = Shoot([], Analyser(), Weights())
+    shoot.entries += [
+        Entry(PhotoFile(Path(f"{i}.dng")), alone=each) for i, each in enumerate(analyses)
+    ]
     shoot.regroup()
     return shoot
 
@@ -50,5 +52,5 @@ def scenes(shoot):
 def set_mired(shoot, index, mired, **how):
     entry = shoot.entries[index]
     return shoot.make(
-        changes.set_light([entry], mired_to_light(mired, 0, CAMERA), entry.reading, **how)
+        changes.set_light([entry], mired_to_light(mired, 0, CAMERA), entry.analysis, **how)
     )

@@ -11,13 +11,13 @@ import pytest
 
 from tests.files import COMMAND, DAYLIGHT, TUNGSTEN, write_dng, write_image
 from wbapp.colour.lights import CameraLight, angle
+from wbapp.decoding.identity import identify
 from wbapp.estimators.estimate import Estimate
 from wbapp.networks.catalogue import Weights
-from wbapp.photos.identity import identify
 from wbapp.workers import jobs
+from wbapp.workers.analyser import Analyser, Request
 from wbapp.workers.cache import Cache
 from wbapp.workers.network_thread import NetworkThread
-from wbapp.workers.reader import Question, Reader
 
 WATCHER = """
 import os, sys
@@ -49,15 +49,15 @@ def test_a_file_that_changes_is_estimated_again_even_if_its_size_and_time_stay(w
 
 
 def test_of_two_estimates_at_once_the_first_stands(tmp_path, monkeypatch):
-    source, reader, asked = write_dng(tmp_path / "a.dng"), Reader(), [Future(), Future()]
+    source, analyser, asked = write_dng(tmp_path / "a.dng"), Analyser(), [Future(), Future()]
     monkeypatch.setattr(NetworkThread, "submit", Mock(side_effect=asked))
-    question = Question(source, identify(source), "classifier", Weights())
-    answers = [reader.read_now(question, jobs.glance(source)) for _ in asked]
+    request = Request(source, identify(source), "classifier", Weights())
+    answers = [analyser.read_now(request, jobs.overview(source)) for _ in asked]
     for each, light in zip(asked, (DAYLIGHT, TUNGSTEN), strict=True):
         each.set_result(Estimate(CameraLight(light)))
-    readings = [each.result() for each in answers] + [reader.known([question])[0][1]]
-    reader.close(wait=True)
-    assert all(angle(each.estimate.light, DAYLIGHT) < 1e-3 for each in readings)
+    analyses = [each.result() for each in answers] + [analyser.known([request])[0][1]]
+    analyser.close(wait=True)
+    assert all(angle(each.estimate.light, DAYLIGHT) < 1e-3 for each in analyses)
 
 
 def test_the_cache_keeps_to_its_limit_by_dropping_the_oldest(tmp_path):

@@ -259,7 +259,7 @@ def test_the_real_command_needs_no_display_network_or_segmenter(shoot, tmp_path)
     watcher = (
         "import os, sys\n"
         "def watch(event, details):\n"
-        "    heavy = event == 'import' and details[0] in ('PySide6', 'timm', 'wbapp.training')\n"
+        "    heavy = event == 'import' and details[0] in ('PySide6', 'timm', 'wbapp.lab')\n"
         "    if heavy or event in ('socket.connect', 'socket.getaddrinfo'):\n"
         "        os._exit(9)\n"
         "sys.addaudithook(watch)\n"

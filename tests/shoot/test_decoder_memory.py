@@ -11,7 +11,7 @@ def test_a_decoder_keeps_no_earlier_file(tmp_path):
     gc.disable()
     try:
         for index in range(3):
-            jobs.glance(write_dng(tmp_path / f"{index}.dng"))
+            jobs.overview(write_dng(tmp_path / f"{index}.dng"))
             alive.append(sum(type(each) is tifffile.TiffFile for each in gc.get_objects()))
     finally:
         gc.enable()

@@ -15,8 +15,8 @@ from wbapp.colour.casts import Cast
 from wbapp.colour.lights import CameraLight
 from wbapp.errors import StoreError
 from wbapp.rendering.edit import Edit
+from wbapp.resolving.decision import Decision, Origin
 from wbapp.shoot import changes
-from wbapp.shoot.decision import Decision, Origin
 from wbapp.shoot.store import EditStore
 
 VERSION_1 = Path(__file__).with_name("version_1")
@@ -93,11 +93,15 @@ def test_a_format_whose_picture_cannot_be_found_is_known_by_its_place_and_time(t
 def test_a_fix_records_its_origin_the_estimate_and_the_camera(tmp_path):
     source = write_dng(tmp_path / "a.dng", model="Box")
     with api.open(source) as shoot:
-        reading = shoot[source].reading
-        shoot.make(changes.set_light(shoot.entries, TUNGSTEN, reading, Origin.picked))
+        analysis = shoot[source].analysis
+        shoot.make(changes.set_light(shoot.entries, TUNGSTEN, analysis, Origin.picked))
     with api.open(source) as shoot:
         found = shoot[source].decision.fix
-    assert (found.origin, found.overrode, found.camera) == ("picked", reading.estimate.light, "Box")
+    assert (found.origin, found.overrode, found.camera) == (
+        "picked",
+        analysis.estimate.light,
+        "Box",
+    )
     assert isinstance(found.light, CameraLight)
 
 
@@ -105,7 +109,7 @@ def test_a_save_that_fails_is_kept_and_tried_again(tmp_path):
     source, place = write_image(tmp_path / "a.jpg"), EditStore().path
     shoot = api.open(source)
     place.mkdir(parents=True)
-    shoot.make(changes.set_light(shoot.entries, Cast(WARM), shoot[source].reading))
+    shoot.make(changes.set_light(shoot.entries, Cast(WARM), shoot[source].analysis))
     with pytest.raises(StoreError):
         shoot.close()
     place.rmdir()

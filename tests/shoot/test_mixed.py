@@ -8,9 +8,9 @@ from tests.files import chroma, digests, photo, read_image, scene, write_dng, wr
 from tests.wedding import clock, light_of
 from wbapp.colour.lights import angle
 from wbapp.colour.spaces import linear_to_srgb, srgb_to_linear
-from wbapp.photos.read import open_source
+from wbapp.decoding.read import open_source
+from wbapp.resolving.decision import Origin, Reach
 from wbapp.shoot import changes, mixing
-from wbapp.shoot.decision import Origin, Reach
 
 LAMP, DAY = light_of(3000), light_of(5600)
 CARDS = 0.15, 0.85
@@ -102,13 +102,13 @@ def test_edits_to_lights_and_map_are_saved_whole(tmp_path):
     source = write_mixed(tmp_path / "a.dng")
     with api.open(source) as shoot:
         (entry,) = shoot
-        other = entry.edit.lights(entry.reading.before, entry.reading.camera)[0]
+        other = entry.edit.lights(entry.analysis.before, entry.analysis.camera)[0]
         shoot.make(mixing.set_light(entry, 1, light_of(2700), Origin.set, Reach.lead))
         shoot.make(mixing.paint(entry, 1, (0.8, 0.2), (0.1, 0.1), 0.1))
         shoot.make(changes.adjust([entry], evenness=0.7))
         edit = entry.edit
         shoot.make(changes.adjust([entry], evenness=1))
-        lights = entry.edit.lights(entry.reading.before, entry.reading.camera)
+        lights = entry.edit.lights(entry.analysis.before, entry.analysis.camera)
         assert max(angle(lights, [other, light_of(2700)])) < 1e-3
         shoot.undo()
     with api.open(source) as shoot:
@@ -126,8 +126,8 @@ def test_pasting_carries_the_lights_and_not_the_map(tmp_path):
         first, second = shoot
         own = second.mixture.map
         shoot.make(mixing.set_light(first, 1, light_of(2700), Origin.set, Reach.photo))
-        shoot.make(mixing.paste([second], first.reading, first.edit))
-        both = [each.edit.lights(each.reading.before, each.reading.camera) for each in shoot]
+        shoot.make(mixing.paste([second], first.analysis, first.edit))
+        both = [each.edit.lights(each.analysis.before, each.analysis.camera) for each in shoot]
         assert max(angle(*both)) < 1e-3 and second.mixture.map == own != first.mixture.map
 
 

@@ -29,9 +29,9 @@ from tests.wedding import clock, light_of, shoot_frame, view, with_chart, write_
 from wbapp.colour.lights import angle
 from wbapp.colour.spaces import D50, D65, SRGB_TO_XYZ, adaptation, linear_to_srgb, srgb_to_linear
 from wbapp.colour.temperature import light_to_mired, light_to_temperature, shift_mired
-from wbapp.photos.read import open_source
+from wbapp.decoding.read import open_source
+from wbapp.resolving.look import MOOD
 from wbapp.shoot import changes
-from wbapp.shoot.look import MOOD
 from wbapp.sidecars import rawtherapee
 from wbapp.sidecars.balance import Balance
 from wbapp.sidecars.chosen import chosen_light
@@ -91,7 +91,7 @@ def test_a_good_jpeg_does_not_follow_a_fix_that_it_does_not_need(tmp_path):
     with api.open(tmp_path) as shoot:
         first = shoot.entries[0]
         shoot.make(changes.merge_scenes(shoot.entries))
-        shoot.make(changes.set_light([first], first.reading.before.like(cast), first.reading))
+        shoot.make(changes.set_light([first], first.analysis.before.like(cast), first.analysis))
         assert [angle(each.applied, cast) < 3 for each in shoot] == [True, False, True]
         assert angle(shoot.entries[1].applied, (1, 1, 1)) < 2
 
@@ -114,8 +114,8 @@ def test_a_raw_and_its_jpeg_go_together(tmp_path, fixed):
     timed(write_image(tmp_path / "a.jpg", api.correct(raw, method="as-shot")), 0)
     with api.open(tmp_path) as shoot:
         entry = shoot[tmp_path / fixed]
-        warmer = shift_mired(entry.applied, -35, entry.reading.camera)
-        assert len(shoot.make(changes.set_light([entry], warmer, entry.reading)).followed) == 1
+        warmer = shift_mired(entry.applied, -35, entry.analysis.camera)
+        assert len(shoot.make(changes.set_light([entry], warmer, entry.analysis)).followed) == 1
         first, second = (lab(middle(api.correct(each))).mean((0, 1)) for each in shoot)
         assert [each.scene for each in shoot] == [1, 1]
     assert first[1:] == pytest.approx(second[1:], abs=2) and first[2] > 5
@@ -185,7 +185,7 @@ def test_a_choice_is_read_from_each_editor(tmp_path, editor):
     path = shoot_frame(tmp_path / "a.dng", view("coffee", 0), 3300, 0)
     write_choice(path, light_of(3600, tint=12), editor)
     with api.open(path) as shoot:
-        assert angle(chosen_light(path, shoot[path].reading), light_of(3600, tint=12)) < 0.1
+        assert angle(chosen_light(path, shoot[path].analysis), light_of(3600, tint=12)) < 0.1
 
 
 def test_darktables_colour_calibration_is_read_as_a_choice(tmp_path):
@@ -198,7 +198,7 @@ def test_darktables_colour_calibration_is_read_as_a_choice(tmp_path):
             mixer = struct.pack("<120x4i2f16x", illuminant, 0, 0, 1, *white[:2] / white.sum())
             steps = step(0, "temperature", gains.hex()), step(1, "channelmixerrgb", mixer.hex())
             (tmp_path / "a.dng.xmp").write_bytes(history(2, *steps))
-            found.append(chosen_light(path, shoot[path].reading))
+            found.append(chosen_light(path, shoot[path].analysis))
     assert angle(found[0], light_of(3600)) < 0.05 and found[1] is None
 
 

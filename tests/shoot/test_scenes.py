@@ -7,21 +7,21 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.files import CAMERA, TUNGSTEN, write_dng, write_image
-from tests.shoot.made_up import mireds, reading, scenes, set_mired, shoot_of
+from tests.shoot.made_up import analysis, mireds, scenes, set_mired, shoot_of
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import mired_to_light
-from wbapp.photos.read import open_source
+from wbapp.decoding.read import open_source
+from wbapp.resolving.decision import Reach
+from wbapp.resolving.look import MOOD
 from wbapp.shoot import changes
-from wbapp.shoot.decision import Reach
 from wbapp.shoot.grouping import worth_most
-from wbapp.shoot.look import MOOD
 
 SUNNY = {"iso": 100, "aperture": 8, "shutter": 1 / 500}
 DIM = {"iso": 3200, "aperture": 2, "shutter": 1 / 100}
 
 
 def run(mired, start, count=4, **more):
-    return [reading(mired, start + 10 * index, **more) for index in range(count)]
+    return [analysis(mired, start + 10 * index, **more) for index in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -34,9 +34,9 @@ def test_what_begins_a_new_scene(later):
 
 
 def test_photos_without_times_stay_alone_unless_asked():
-    shoot = shoot_of(*(reading(mired, None) for mired in (200, 210, 205, 340)))
+    shoot = shoot_of(*(analysis(mired, None) for mired in (200, 210, 205, 340)))
     assert scenes(shoot) == [1, 2, 3, 4]
-    assert all(entry.reading.estimate is entry.alone.estimate for entry in shoot)
+    assert all(entry.analysis.estimate is entry.alone.estimate for entry in shoot)
     shoot.make(changes.set_series(shoot.entries, True))
     assert scenes(shoot) == [1, 1, 1, 2]
 
@@ -49,7 +49,7 @@ def test_two_cameras_share_a_scene_only_where_time_and_light_agree():
 
 
 def test_equal_clocks_leave_the_light_to_divide_by():
-    assert scenes(shoot_of(*(reading(at, 0) for at in (180, 185, 180, 340, 335)))) == [
+    assert scenes(shoot_of(*(analysis(at, 0) for at in (180, 185, 180, 340, 335)))) == [
         1,
         1,
         1,
@@ -59,7 +59,7 @@ def test_equal_clocks_leave_the_light_to_divide_by():
 
 
 def test_a_look_out_of_the_window_does_not_end_a_scene_and_keeps_its_own_light():
-    shoot = shoot_of(*run(330, 0, 40), reading(160, 400), *run(330, 410, 40))
+    shoot = shoot_of(*run(330, 0, 40), analysis(160, 400), *run(330, 410, 40))
     assert scenes(shoot) == [1] * 40 + [2] + [1] * 40
     assert mireds(shoot)[40] == pytest.approx(160, abs=3)
 
@@ -71,18 +71,18 @@ def test_a_look_out_of_the_window_does_not_end_a_scene_and_keeps_its_own_light()
     )
 )
 def test_every_photo_is_in_one_scene_and_its_clusters_average_to_its_light(photos):
-    shoot = shoot_of(*(reading(*each) for each in photos))
+    shoot = shoot_of(*(analysis(*each) for each in photos))
     assert sorted(entry.path for scene in shoot.scenes for entry in scene) == [
         e.path for e in shoot
     ]
-    for estimate in (entry.reading.estimate for entry in shoot):
+    for estimate in (entry.analysis.estimate for entry in shoot):
         assert angle(estimate.probabilities @ estimate.centres, estimate.light) < 0.01
 
 
 def test_a_scene_settles_its_doubtful_photo_and_lessens_the_scatter():
     noisy = 250 + np.random.default_rng(0).normal(0, 9, 20)
     shoot = shoot_of(
-        *(reading(at, 5 * i) for i, at in enumerate(noisy)), reading(250, 52, or_else=160)
+        *(analysis(at, 5 * i) for i, at in enumerate(noisy)), analysis(250, 52, or_else=160)
     )
     doubtful = shoot.entries[-1]
     assert doubtful.alone.estimate.peaks and not doubtful.needs_a_look
@@ -92,15 +92,15 @@ def test_a_scene_settles_its_doubtful_photo_and_lessens_the_scatter():
 
 @pytest.mark.parametrize("evidence", [{"balance_was_auto": True}, SUNNY, {"flash": True}])
 def test_the_cameras_readings_tip_a_doubtful_photo_and_not_a_sure_one(evidence):
-    doubtful, sure = (shoot_of(reading(340, or_else=other, **evidence)) for other in (180, None))
-    assert mireds(doubtful)[0] < mireds(shoot_of(reading(340, or_else=180)))[0] - 15
+    doubtful, sure = (shoot_of(analysis(340, or_else=other, **evidence)) for other in (180, None))
+    assert mireds(doubtful)[0] < mireds(shoot_of(analysis(340, or_else=180)))[0] - 15
     assert mireds(sure)[0] == pytest.approx(340, abs=2)
 
 
 def test_a_set_balance_is_kept_or_overruled_for_its_whole_scene():
     own = mired_to_light(200, 0, CAMERA)
     set_by_hand = {"before": own, "balance_was_set": True}
-    kept = shoot_of(*(reading(at, i, **set_by_hand) for i, at in enumerate((205, 215, 262, 210))))
+    kept = shoot_of(*(analysis(at, i, **set_by_hand) for i, at in enumerate((205, 215, 262, 210))))
     assert [entry.applied for entry in kept] == [own] * 4
     wrong = shoot_of(*run(330, 0, **set_by_hand))
     assert all(entry.needs_a_look and angle(entry.applied, own) > 10 for entry in wrong)
@@ -127,7 +127,7 @@ def test_the_cameras_mode_is_read_from_the_file(tmp_path):
 
 
 def test_a_scene_follows_a_fix_and_a_similar_one_less_and_one_undo_takes_it_back():
-    church = [reading(at, 10 * i) for i, at in enumerate((330, 318, 342, 330, 330))]
+    church = [analysis(at, 10 * i) for i, at in enumerate((330, 318, 342, 330, 330))]
     shoot = shoot_of(*church, *run(330, 800, 2), *run(180, 100, 2))
     shoot.make(changes.accept([shoot.entries[3]]))
     set_mired(shoot, 4, 335, reach=Reach.photo)
@@ -142,14 +142,14 @@ def test_a_scene_follows_a_fix_and_a_similar_one_less_and_one_undo_takes_it_back
 
 
 def test_a_grey_card_gives_its_scene_the_very_same_light():
-    shoot = shoot_of(*(reading(at, i) for i, at in enumerate((330, 312, 348))))
+    shoot = shoot_of(*(analysis(at, i) for i, at in enumerate((330, 312, 348))))
     set_mired(shoot, 0, 300, reach=Reach.scene)
     assert mireds(shoot) == pytest.approx(300, abs=0.1)
 
 
 def test_the_photo_worth_most_is_the_typical_one_of_the_most_doubtful_scene():
-    large = [reading(at, 2000 + i, width=80) for i, at in enumerate((220, 250, 280))]
-    shoot = shoot_of(reading(200, or_else=340), *large)
+    large = [analysis(at, 2000 + i, width=80) for i, at in enumerate((220, 250, 280))]
+    shoot = shoot_of(analysis(200, or_else=340), *large)
     assert worth_most(shoot.entries)[:2] == [shoot.entries[2], shoot.entries[0]]
     set_mired(shoot, 2, 250)
     assert worth_most(shoot.entries) == [shoot.entries[0]]
@@ -168,7 +168,7 @@ def test_scenes_are_split_merged_and_released():
 def test_a_time_lapse_is_smooth_keeps_its_trend_and_runs_through_its_keyframes():
     trend = np.linspace(170, 300, 60)
     noisy = trend + np.random.default_rng(0).normal(0, 10, 60)
-    shoot = shoot_of(*(reading(at, 30 * index) for index, at in enumerate(noisy)))
+    shoot = shoot_of(*(analysis(at, 30 * index) for index, at in enumerate(noisy)))
     shoot.make(changes.set_smoothing(shoot.entries, 15))
     smooth = mireds(shoot)
     assert np.abs(np.diff(smooth)).max() < 4 and np.abs(smooth - trend).mean() < 6
@@ -181,13 +181,13 @@ def test_a_time_lapse_is_smooth_keeps_its_trend_and_runs_through_its_keyframes()
 
 def test_a_smoothed_time_lapse_with_a_set_balance_does_not_jump():
     own = {"before": mired_to_light(200, 0, CAMERA), "balance_was_set": True}
-    shoot = shoot_of(*(reading(200 + 2 * index, 30 * index, **own) for index in range(60)))
+    shoot = shoot_of(*(analysis(200 + 2 * index, 30 * index, **own) for index in range(60)))
     shoot.make(changes.set_smoothing(shoot.entries, 15))
     assert np.abs(np.diff(mireds(shoot))).max() < 3
 
 
 def test_mood_keeps_more_warmth_of_a_warmer_light_and_leaves_daylight_neutral():
-    shoot = shoot_of(*(reading(at, None) for at in (140, 190, 260, 350)))
+    shoot = shoot_of(*(analysis(at, None) for at in (140, 190, 260, 350)))
     neutral = mireds(shoot)
     shoot.make(changes.set_look(shoot.entries, MOOD))
     kept = neutral - mireds(shoot)

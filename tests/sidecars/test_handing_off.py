@@ -22,7 +22,7 @@ from tests.sidecars.test_merging import BALANCE, find, history, step, xmp
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import mired_to_xyz
-from wbapp.photos.read import open_source
+from wbapp.decoding.read import open_source
 from wbapp.sidecars import darktable, lightroom, rawtherapee
 from wbapp.sidecars.balance import NoSidecarError
 from wbapp.sidecars.grade import KNOTS, Grade

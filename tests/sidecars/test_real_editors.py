@@ -32,7 +32,7 @@ from tests.files import (
 )
 from wbapp.colour.lights import CameraLight
 from wbapp.colour.spaces import linear_to_srgb
-from wbapp.photos.read import open_source
+from wbapp.decoding.read import open_source
 from wbapp.sidecars.rawtherapee import WHITES
 
 

@@ -28,8 +28,8 @@ from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
 if TYPE_CHECKING:
+    from wbapp.lab.training.recipes import Recipe
     from wbapp.networks.catalogue import Weights
-    from wbapp.training.recipes import Recipe
 
 Table = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write the table here too.")]
 Plot = Annotated[
@@ -48,7 +48,7 @@ class Model(StrEnum):
 
 
 def classifier_recipe(name: str, settings: list[str] | None) -> "Recipe":
-    from wbapp.training.recipes import Recipe
+    from wbapp.lab.training.recipes import Recipe
 
     recipe = find_recipe(name, settings)
     if not isinstance(recipe, Recipe) or recipe.rendered:
@@ -100,11 +100,11 @@ def evaluate(
 ) -> None:
     """Score a model or a method on images that it was not trained on."""
     from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, Estimators, check_method
-    from wbapp.evaluation import lights
+    from wbapp.lab.evaluation import lights
+    from wbapp.lab.training.labelled import load_sets
+    from wbapp.lab.training.loop import Run
     from wbapp.networks.catalogue import Weights
     from wbapp.networks.classifier import Classifier
-    from wbapp.training.labelled import load_sets
-    from wbapp.training.loop import Run
 
     prepare_decoding()
     check_outputs(table, plot, overwrite)
@@ -127,15 +127,15 @@ def evaluate(
     if folds and train_on:
         raise UserError("choose --folds or --train-on, not both")
     if model == Model.rendered:
-        from wbapp.evaluation.casts import score_casts
+        from wbapp.lab.evaluation.casts import score_casts
 
         result = score_casts(data, estimators, methods, None if whole else split)
     elif model == Model.mixed:
-        from wbapp.evaluation.mixed import score_mixed
+        from wbapp.lab.evaluation.mixed import score_mixed
 
         result = score_mixed(data, estimators)
     elif model == Model.segmenter:
-        from wbapp.evaluation.masks import score_segmenter
+        from wbapp.lab.evaluation.masks import score_segmenter
 
         result = score_segmenter(data, estimators, split)
     else:

@@ -34,9 +34,9 @@ def learn(
     prepare_decoding()
     from wbapp.atomic import write_whole
     from wbapp.cli.running import progress
+    from wbapp.resolving.look import is_look
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
-    from wbapp.shoot.look import is_look
     from wbapp.shoot.opening import open_shoot
     from wbapp.workers.batch import Batch
 
@@ -46,7 +46,7 @@ def learn(
     search = find_photos([Path(path) for path in paths], recursive=recursive)
     shoot = open_shoot(search.photos, device, weights or [], tell, edits=True)
     with shoot, Batch(len(shoot)) as batch:
-        for _ in progress(shoot.estimate(batch), len(shoot.questions()), "Estimating"):
+        for _ in progress(shoot.estimate(batch), len(shoot.requests()), "Estimating"):
             pass
     for path, cause in [*search.failures, *((e.path, describe(e.error)) for e in shoot if e.error)]:
         tell(f"{path}: {cause}")

@@ -30,7 +30,7 @@ def mask(
     from wbapp.estimators.semantic import SemanticEstimator
     from wbapp.networks.catalogue import Weights
     from wbapp.photos.masks import write_mask
-    from wbapp.shoot.finding import Found, find_photos
+    from wbapp.shoot.finding import PhotoFile, find_photos
     from wbapp.workers import jobs
     from wbapp.workers.batch import Batch
 
@@ -39,24 +39,24 @@ def mask(
     segmenting = SemanticEstimator(estimators.device, estimators.weights)
     failures, names = list(search.failures), Counter[Path]()
 
-    def look(found: Found) -> jobs.Glance:
+    def look(found: PhotoFile) -> jobs.Overview:
         with batch.pool.lease() as decoder:
-            return decoder.call(jobs.glance, found.path.absolute())
+            return decoder.call(jobs.overview, found.path.absolute())
 
-    def name_of(found: Found) -> Path:
+    def name_of(found: PhotoFile) -> Path:
         return out / found.subfolder / f"{found.path.stem}.png"
 
     names.update(map(name_of, search.photos))
     with Batch(len(search.photos)) as batch:
-        glances = batch.each(search.photos, look, 2 * len(batch.pool))
-        for found, glance in progress(glances, len(search.photos), "Masking"):
+        overviews = batch.each(search.photos, look, 2 * len(batch.pool))
+        for found, overview in progress(overviews, len(search.photos), "Masking"):
             target = name_of(found)
             if names[target] > 1:
                 target = target.with_stem(f"{target.stem}_{found.path.suffix[1:]}")
             try:
-                if isinstance(glance, Exception):
-                    raise glance
-                classes = segmenting.mask(glance.sample, glance.facts.size)
+                if isinstance(overview, Exception):
+                    raise overview
+                classes = segmenting.mask(overview.sample, overview.facts.size)
                 write_mask(target, classes, replace=overwrite)
                 print(printable(f"{found.path} -> {target}"))
             except (OSError, UserError) as error:

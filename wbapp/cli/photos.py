@@ -37,9 +37,9 @@ def _stops(text: str | None) -> float | Literal["auto"] | None:
 def _as_json(job: "Job", file: str) -> str:
     from wbapp.colour.lights import rgb_to_rg
 
-    reading = job.reading
-    found = reading.estimate
-    kelvin, tint = reading.temperature(found.light)
+    analysis = job.analysis
+    found = analysis.estimate
+    kelvin, tint = analysis.temperature(found.light)
     clusters = []
     if found.centres is not None and found.probabilities is not None:
         rows = zip(rgb_to_rg(found.centres).tolist(), found.probabilities.tolist(), strict=True)
@@ -61,7 +61,7 @@ def _as_json(job: "Job", file: str) -> str:
 def _as_line(job: "Job", file: str) -> str:
     from wbapp.colour.describing import describe_light
 
-    return printable(f"{file}: {describe_light(job.applied, job.reading.camera)}. {job.verdict}")
+    return printable(f"{file}: {describe_light(job.applied, job.analysis.camera)}. {job.verdict}")
 
 
 @with_groups

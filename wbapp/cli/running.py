@@ -14,7 +14,7 @@ from wbapp.cli.common import printable, refuse_existing, tell
 from wbapp.delivery.job import Job, Outcome, Result, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
 from wbapp.errors import UserError, describe
-from wbapp.shoot.finding import Found, find_photos
+from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Shoot
 from wbapp.words import counted
@@ -40,7 +40,7 @@ def progress(items: Iterable[Item], total: int, verb: str) -> Iterator[Item]:
 class Run:
     """An estimated shoot, and what has become of its photos so far."""
 
-    photos: list[Found]
+    photos: list[PhotoFile]
     jobs: list[Job]
     outcomes: list[Outcome]
     batch: Batch
@@ -56,9 +56,9 @@ class Run:
         for outcome in progress(outcomes, len(self.jobs), verb):
             self.outcomes.append(outcome)
             if outcome.job and outcome.output and outcome.result is not Result.up_to_date:
-                reading = outcome.job.reading
+                analysis = outcome.job.analysis
                 notable = (
-                    reading.estimate.note or outcome.job.needs_a_look or outcome.job.edit.evens_out
+                    analysis.estimate.note or outcome.job.needs_a_look or outcome.job.edit.evens_out
                 )
                 remarks = [outcome.job.verdict if notable else "", outcome.remark]
                 parts = [f"{outcome.path} -> {outcome.output}", *filter(None, remarks)]
@@ -86,10 +86,10 @@ def running(
         raise UserError(f"{report} is not one of wbapp's reports, so it is not replaced")
     search = find_photos([Path(path) for path in paths], recursive=recursive, out=out)
     shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
-    with Batch(len(shoot)) as batch, closing(shoot.reader):
+    with Batch(len(shoot)) as batch, closing(shoot.analyser):
 
         def estimate(each: Shoot) -> None:
-            for _ in progress(each.estimate(batch), len(each.questions()), "Estimating"):
+            for _ in progress(each.estimate(batch), len(each.requests()), "Estimating"):
                 pass
 
         apply_options(shoot, options, tell, estimate)

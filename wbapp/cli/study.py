@@ -47,13 +47,13 @@ def study(
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
     from wbapp.estimators.methods import Estimators
-    from wbapp.evaluation import ablations, insight, lamps, real_use, shoots
-    from wbapp.evaluation.report import Report
+    from wbapp.lab.evaluation import ablations, insight, lamps, real_use, shoots
+    from wbapp.lab.evaluation.report import Report
+    from wbapp.lab.training.labelled import load_sets
+    from wbapp.lab.training.loop import Run
+    from wbapp.lab.training.spectra import simulate
     from wbapp.networks.catalogue import Weights
     from wbapp.networks.classifier import Classifier
-    from wbapp.training.labelled import load_sets
-    from wbapp.training.loop import Run
-    from wbapp.training.spectra import simulate
 
     trained = {
         Study.k: ablations.choice_of_k,
@@ -90,8 +90,8 @@ def study(
         elif name == Study.robustness:
             result = real_use.robustness(data, estimators)
         else:
-            from wbapp.evaluation.masks import study_masks
-            from wbapp.training.semantic import SemanticRecipe
+            from wbapp.lab.evaluation.masks import study_masks
+            from wbapp.lab.training.semantic import SemanticRecipe
 
             if not isinstance(
                 semantic := find_recipe(recipe or "semantic-paper-small", settings), SemanticRecipe

@@ -10,8 +10,8 @@ from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
 if TYPE_CHECKING:
-    from wbapp.training.batches import Extras
-    from wbapp.training.recipes import Recipe
+    from wbapp.lab.training.batches import Extras
+    from wbapp.lab.training.recipes import Recipe
 
 Data = Annotated[list[Path], Argument(help="Folders laid out as docs/training.md says.")]
 RecipeName = Annotated[
@@ -35,10 +35,10 @@ Seed = Annotated[int, Option(metavar="NUMBER", min=0, max=10**9)]
 
 
 def find_recipe(name: str, settings: list[str] | None) -> Any:
-    from wbapp.training.mixed import MIXED_RECIPES
-    from wbapp.training.recipes import RECIPES, with_settings
-    from wbapp.training.segmenter import SEGMENTER_RECIPES
-    from wbapp.training.semantic import SEMANTIC_RECIPES
+    from wbapp.lab.training.mixed import MIXED_RECIPES
+    from wbapp.lab.training.recipes import RECIPES, with_settings
+    from wbapp.lab.training.segmenter import SEGMENTER_RECIPES
+    from wbapp.lab.training.semantic import SEMANTIC_RECIPES
 
     recipes = {**RECIPES, **MIXED_RECIPES, **SEGMENTER_RECIPES, **SEMANTIC_RECIPES}
     if name not in recipes:
@@ -49,9 +49,9 @@ def find_recipe(name: str, settings: list[str] | None) -> Any:
 def read_extras(
     recipe: "Recipe", photos: list[Path] | None, meant: list[Path] | None, spectra: Path | None
 ) -> "Extras":
-    from wbapp.training.batches import Extras
-    from wbapp.training.scenes import find_photos, load_colour_photos
-    from wbapp.training.spectra import simulate
+    from wbapp.lab.training.batches import Extras
+    from wbapp.lab.training.scenes import find_photos, load_colour_photos
+    from wbapp.lab.training.spectra import simulate
 
     side = 2 * recipe.view_side if recipe.rendered else recipe.view_side
     ordinary, colourful = (
@@ -69,8 +69,8 @@ def rooms(
     count: Annotated[int, Option(metavar="NUMBER", min=1, max=100_000)] = 1200,
 ) -> None:
     """Render rooms for the mixed-light recipe. Run it again to carry on after a stop."""
-    from wbapp.training.rooms import write_rooms
-    from wbapp.training.scenes import find_photos
+    from wbapp.lab.training.rooms import write_rooms
+    from wbapp.lab.training.scenes import find_photos
 
     write_rooms(out, count, find_photos(photos, "train"))
     tell(f"{out} holds the rooms")
@@ -102,14 +102,14 @@ def train(
 ) -> None:
     """Train a model. Run the same command again to resume after a stop."""
     from wbapp.bundled import shipped_weights
+    from wbapp.lab.training.classifier import train_classifier
+    from wbapp.lab.training.labelled import load_sets
+    from wbapp.lab.training.loop import Run
+    from wbapp.lab.training.mixed import MixedRecipe, train_mapper
+    from wbapp.lab.training.segmenter import SegmenterRecipe, train_segmenter
+    from wbapp.lab.training.semantic import SemanticRecipe, train_semantic
     from wbapp.networks.device import Device
     from wbapp.networks.segmenter import Segmenter
-    from wbapp.training.classifier import train_classifier
-    from wbapp.training.labelled import load_sets
-    from wbapp.training.loop import Run
-    from wbapp.training.mixed import MixedRecipe, train_mapper
-    from wbapp.training.segmenter import SegmenterRecipe, train_segmenter
-    from wbapp.training.semantic import SemanticRecipe, train_semantic
 
     prepare_decoding()
     refuse_existing(overwrite, out)

@@ -1,8 +1,8 @@
 """Lights in a photographer's words."""
 
 from wbapp.colour.camera import Camera
+from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.places import DEGREE, light_to_place
 from wbapp.colour.temperature import light_to_temperature
 
 _EFFECTS = "cooler", "warmer", "pinker", "greener"
@@ -21,13 +21,13 @@ def _in_words(amber: float, green: float, names: tuple[str, str, str, str]) -> s
 
 def effect(light: Light, before: Light, camera: Camera) -> str:
     """Say what removing a light does to a photo, as against removing another."""
-    amber, green = light_to_place(light, camera) - light_to_place(before, camera)
+    amber, green = light_to_chromaticity(light, camera) - light_to_chromaticity(before, camera)
     return _in_words(amber, green, _EFFECTS) or "the same"
 
 
 def main_effect(light: Light, before: Light, camera: Camera) -> str:
     """Say the same in one word."""
-    amber, green = light_to_place(light, camera) - light_to_place(before, camera)
+    amber, green = light_to_chromaticity(light, camera) - light_to_chromaticity(before, camera)
     amber, green = (amber, 0) if abs(amber) > abs(green) else (0, green)
     return _in_words(amber, green, _EFFECTS) or "same"
 
@@ -37,5 +37,5 @@ def describe_light(light: Light, camera: Camera) -> str:
     if camera.is_sensor:
         kelvin, tint = light_to_temperature(light, camera)
         return f"{kelvin:.0f} K, tint {round(tint):+d}"
-    amber, green = light_to_place(light, camera)
+    amber, green = light_to_chromaticity(light, camera)
     return f"{_in_words(amber, green, ('warm', 'blue', 'green', 'pink')) or 'no'} cast"

@@ -9,10 +9,10 @@ from wbapp.delivery.naming import Namer, Place
 from wbapp.delivery.stamps import is_up_to_date, stamp_for
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.workers import jobs as decoding
+from wbapp.workers.analyser import check_unchanged
 from wbapp.workers.batch import Batch
-from wbapp.workers.reader import check_unchanged
 
 _BYTES_PER_PIXEL = 32
 _TRIES_FOR_A_NAME = 5
@@ -35,7 +35,7 @@ class Destination:
 class Export:
     """Knows every name as soon as it is made, and writes nothing until it is run."""
 
-    def __init__(self, jobs: Sequence[Job], shoot: Sequence[Found], to: Destination) -> None:
+    def __init__(self, jobs: Sequence[Job], shoot: Sequence[PhotoFile], to: Destination) -> None:
         self._to = to
         self._namer = Namer(shoot, to.folder, SUFFIXES[to.options.format])
         self._places: dict[Job, Place | OSError] = {}
@@ -58,7 +58,7 @@ class Export:
             if isinstance(done, Exception):
                 yield Outcome.failure(job.path, done, job)
             else:
-                losses = () if done.result is Result.up_to_date else job.reading.facts.losses
+                losses = () if done.result is Result.up_to_date else job.analysis.facts.losses
                 yield Outcome(job.path, done.result, job, done.path, remark=" ".join(losses))
 
     def _choose(self, job: Job) -> Place:
@@ -75,7 +75,7 @@ class Export:
     def _write(self, job: Job, batch: Batch) -> Place:
         if isinstance(place := self._places[job], OSError):
             raise place
-        options, (width, height) = self._to.options, job.reading.facts.size
+        options, (width, height) = self._to.options, job.analysis.facts.size
         tries, label = 0, self._to.label if job.needs_a_look else ""
         edit = Edit(job.applied) if options.format == BALANCED_DNG else job.edit
         while place.result is not Result.up_to_date:
@@ -86,7 +86,7 @@ class Export:
                     batch.pool.lease() as decoder,
                     batch.pool.reserve(width * height * _BYTES_PER_PIXEL),
                 ):
-                    check_unchanged(job.path, job.question.identity)
+                    check_unchanged(job.path, job.request.identity)
                     decoder.call(decoding.export, job.path.absolute(), edit, target, options)
                 break
             except FileExistsError:  # Another run got there first, perhaps with this very export.

@@ -10,7 +10,7 @@ from wbapp.delivery.job import Job, Outcome, Result
 from wbapp.errors import UserError
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, LINEAR_DNG, ExportOptions
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.sidecars.balance import FLAG_LABEL, Balance, NoSidecarError
 from wbapp.sidecars.write import EDITORS, write_sidecar
 from wbapp.words import counted
@@ -27,7 +27,7 @@ class HandOff:
         self,
         editor: str,
         jobs: Sequence[Job],
-        shoot: Sequence[Found],
+        shoot: Sequence[PhotoFile],
         copies: Path | None = None,
         *,
         with_copies: bool = True,
@@ -39,7 +39,7 @@ class HandOff:
         """
         self._name, self._editor, self._jobs, self._shoot = editor, EDITORS[editor], jobs, shoot
         self._copies, self._with_copies, self._even_out = copies, with_copies, even_out
-        self._raws = {job.source.stem_key for job in jobs if job.reading.camera.is_sensor}
+        self._raws = {job.source.stem_key for job in jobs if job.analysis.camera.is_sensor}
 
     def run(self, batch: Batch) -> Iterator[Outcome]:
         copies: dict[tuple[Path, str], dict[Job, str]] = defaultdict(dict)
@@ -97,20 +97,20 @@ class HandOff:
         return " ".join(sentences)
 
     def _format(self, job: Job) -> str:
-        facts = job.reading.facts
+        facts = job.analysis.facts
         if self._even_out and job.edit.evens_out:
-            return LINEAR_DNG if job.reading.camera.is_sensor else "tiff"
+            return LINEAR_DNG if job.analysis.camera.is_sensor else "tiff"
         is_balanceable = facts.is_dng and not facts.has_four_colours
         return BALANCED_DNG if is_balanceable and not self._editor.reads_beside_any_file else "tiff"
 
     def _sidecar(self, job: Job, batch: Batch) -> Outcome:
-        reading, editor, grade = job.reading, self._editor, None
+        analysis, editor, grade = job.analysis, self._editor, None
         if self._even_out and job.edit.evens_out:
             raise NoSidecarError("its light is mixed")
-        if not reading.camera.is_sensor:
+        if not analysis.camera.is_sensor:
             # A sidecar carries the white balance, and leaves exposure and tone to the editor.
             edit = Edit(job.applied)
-            unchanged = edit.changes_nothing(reading.before, reading.camera)
+            unchanged = edit.changes_nothing(analysis.before, analysis.camera)
             if not editor.reads_beside_any_file and job.source.stem_key in self._raws:
                 return Outcome(job.path, Result.with_its_raw, job)
             if not editor.reads_beside_any_file and unchanged:
@@ -120,7 +120,7 @@ class HandOff:
                     grade = decoder.call(
                         decoding.grade, job.path.absolute(), edit, editor.working_space
                     )
-        balance = Balance(job.path, job.applied, reading.facts, grade, job.needs_a_look)
+        balance = Balance(job.path, job.applied, analysis.facts, grade, job.needs_a_look)
         output, written = write_sidecar(self._name, balance)
         result = Result.done if written else Result.up_to_date
         return Outcome(job.path, result, job, output, remark=_ONE_LIGHT * job.edit.evens_out)

@@ -6,24 +6,24 @@ from enum import Enum, auto
 from pathlib import Path
 
 from wbapp.colour.lights import Light
-from wbapp.estimators.reading import Reading
 from wbapp.rendering.edit import Edit
-from wbapp.shoot.decision import Decision
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.words import counted
-from wbapp.workers.reader import Question
+from wbapp.workers.analyser import Request
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     """An entry as it was when it was sent, which any thread may read."""
 
-    source: Found
-    question: Question
+    source: PhotoFile
+    request: Request
     decision: Decision
-    alone: Reading
-    reading: Reading
+    alone: Analysis
+    analysis: Analysis
     edit: Edit
     needs_a_look: bool
     scene: int
@@ -36,13 +36,13 @@ class Job:
 
     @property
     def applied(self) -> Light:
-        return self.edit.main_light(self.reading.before, self.reading.camera)
+        return self.edit.main_light(self.analysis.before, self.analysis.camera)
 
     @property
     def lights(self) -> list[tuple[Light, float]]:
         """Each with its share of the photo, the largest first."""
         lights, mixture = (
-            self.edit.lights(self.reading.before, self.reading.camera),
+            self.edit.lights(self.analysis.before, self.analysis.camera),
             self.edit.mixture,
         )
         shared = zip(lights, mixture.shares if mixture else [1.0], strict=True)
@@ -84,15 +84,15 @@ def jobs_for(entries: Iterable[Entry]) -> tuple[list[Job], list[Outcome]]:
     """Return the photos that are ready to leave, and the failures of those that are not."""
     jobs, failures = [], []
     for entry in entries:
-        question, alone, reading, edit = entry.question, entry.alone, entry.reading, entry.edit
-        if question and alone and reading and edit:
+        request, alone, analysis, edit = entry.request, entry.alone, entry.analysis, entry.edit
+        if request and alone and analysis and edit:
             jobs.append(
                 Job(
                     entry.source,
-                    question,
+                    request,
                     entry.decision,
                     alone,
-                    reading,
+                    analysis,
                     edit,
                     entry.needs_a_look,
                     entry.scene,

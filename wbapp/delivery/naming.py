@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from wbapp.delivery.job import Result
 from wbapp.delivery.stamps import is_of_same_photo
-from wbapp.photos.stamp import Stamp, is_as_written, read_stamp
-from wbapp.shoot.finding import Found
+from wbapp.metadata.stamps import Stamp, is_as_written, read_stamp
+from wbapp.shoot.finding import PhotoFile
 
 _LONGEST_STEM_BYTES = 235
 
@@ -50,7 +50,7 @@ def _list(folder: Path) -> dict[str, str]:
 class Namer:
     """Any thread may use it."""
 
-    def __init__(self, sources: Sequence[Found], out: Path, suffix: str) -> None:
+    def __init__(self, sources: Sequence[PhotoFile], out: Path, suffix: str) -> None:
         """`sources` are all the shoot's photos, so that a name is the same whichever are sent."""
         self._out, self._suffix = out, suffix
         self._real = cache(lambda folder: Path(os.path.realpath(folder)))
@@ -59,7 +59,7 @@ class Namer:
         self._kinds: dict[tuple[Path, str], set[str]] = defaultdict(set)
         for each in sources:
             self._kinds[each.subfolder, _folded(each.path.stem)].add(each.path.suffix.lower())
-        self._claimed: dict[tuple[Path, str], Found] = {}
+        self._claimed: dict[tuple[Path, str], PhotoFile] = {}
         self._lock = threading.Lock()
 
     def look_again(self) -> None:
@@ -68,7 +68,7 @@ class Namer:
 
     def choose(
         self,
-        source: Found,
+        source: PhotoFile,
         stamp: Stamp,
         is_current: Callable[[Stamp], bool],
         *,
@@ -101,7 +101,7 @@ class Namer:
             self._claimed[real, _folded(name)] = source
         return Place(folder / name, result)
 
-    def _names(self, source: Found, real: Path, stamp: Stamp) -> tuple[list[str], str]:
+    def _names(self, source: PhotoFile, real: Path, stamp: Stamp) -> tuple[list[str], str]:
         """Return the names that this export may have had before, and the first that is free."""
         listing, taken = self._listing(real), []
         stem = _shortened(source.path.stem)

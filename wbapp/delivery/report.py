@@ -13,10 +13,10 @@ _HEADER = "file r g b temperature tint uncertainty review verdict output error".
 def _row(outcome: Outcome) -> list[object]:
     found: list[object] = [""] * 8
     if job := outcome.job:
-        reading, light = job.reading, job.applied
-        kelvin, tint = reading.temperature(light)
+        analysis, light = job.analysis, job.applied
+        kelvin, tint = analysis.temperature(light)
         review = "yes" if job.needs_a_look else "no"
-        uncertainty = reading.estimate.uncertainty
+        uncertainty = analysis.estimate.uncertainty
         found = [*light, round(kelvin), round(tint, 1), uncertainty, review, job.verdict]
     error = describe(outcome.error) if outcome.error else None
     return [str(outcome.path), *found, str(outcome.output or ""), error]

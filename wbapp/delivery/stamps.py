@@ -10,9 +10,9 @@ import numpy as np
 from wbapp import __version__
 from wbapp.delivery.job import Job
 from wbapp.estimators.methods import METHODS
+from wbapp.metadata.descriptions import sidecar_digest
+from wbapp.metadata.stamps import Stamp, digest
 from wbapp.networks.catalogue import MODELS, Weights
-from wbapp.photos.descriptions import sidecar_digest
-from wbapp.photos.stamp import Stamp, digest
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import ExportOptions
 from wbapp.shoot import records
@@ -48,7 +48,7 @@ def _mixing(edit: Edit, *, with_map: bool) -> list[object]:
 
 def _decided(job: Job) -> object:
     """Return what the user decided, which an upgrade leaves the same though the estimate moves."""
-    decision, weights = job.decision, job.question.weights
+    decision, weights = job.decision, job.request.weights
     if decision.fix:
         amounts = _rounded(*decision.fix.light, decision.strength, decision.warmth)
         return amounts, _toning(job.edit), *_mixing(job.edit, with_map=True)
@@ -60,7 +60,7 @@ def stamp_for(job: Job, options: ExportOptions) -> Stamp:
     # Only what is not at its default, so that a new option does not outdate every export.
     usual = asdict(ExportOptions())
     chosen = {name: value for name, value in asdict(options).items() if value != usual[name]}
-    identity = job.question.identity
+    identity = job.request.identity
     made_from = identity.file, sidecar_digest(job.path), chosen
     own, estimated = job.edit.mixture, job.alone.estimate.mixture
     mixing = _mixing(job.edit, with_map=not (own and estimated and own.map == estimated.map))
@@ -98,7 +98,7 @@ def _stamps_of_version_1(job: Job, options: ExportOptions) -> set[str]:
     """Return the stamps that version 1.0's window and command gave this export."""
     decision, edit = job.decision, job.edit
     amounts = edit.strength, edit.warmth, edit.gamma
-    lights = {edit.light} if decision.fix else {job.alone.estimate.light, job.reading.suggested}
+    lights = {edit.light} if decision.fix else {job.alone.estimate.light, job.analysis.suggested}
     # The window's warmth was a whole number when it came from the slider.
     recipes = [
         repr([*_rounded(*light, amounts[0]), warmth, *_rounded(amounts[2])])
@@ -107,7 +107,7 @@ def _stamps_of_version_1(job: Job, options: ExportOptions) -> set[str]:
     ]
     taste = "Taste(strength={!r}, warmth={!r}, apply_gamma={!r})".format
     tasted = taste(float(decision.strength), float(decision.warmth), decision.apply_gamma)
-    files = [(path.name, path.stat().st_mtime_ns) for path in job.question.weights.own.values()]
+    files = [(path.name, path.stat().st_mtime_ns) for path in job.request.weights.own.values()]
     command = "({!r}, {!r}, {}, {!a}, {!r}, {})".format
     if not decision.fix and not (decision.series or decision.smooth):
         recipes.append(command(decision.method, None, tasted, files, None, None))
@@ -120,7 +120,7 @@ def _stamps_of_version_1(job: Job, options: ExportOptions) -> set[str]:
         f"ExportOptions(format={options.format!r}, quality={options.quality}, "
         f"longest_side={options.longest_side}, space={options.space!r}, gps={options.gps})"
     )
-    size, modified, _ = job.question.identity.signature
+    size, modified, _ = job.request.identity.signature
     texts = (
         f"({job.path.name!a}, {size}, {modified}, (({recipe}, '1.0.0'), {chosen}))"
         for recipe in recipes

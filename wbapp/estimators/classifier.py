@@ -8,8 +8,8 @@ import numpy as np
 
 from wbapp.colour.camera import SRGB
 from wbapp.colour.casts import NO_CAST, Cast
+from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.places import DEGREE, light_to_place
 from wbapp.colour.profiles import named_space
 from wbapp.estimators.estimate import Calibration, Estimate
 from wbapp.estimators.monochrome import film_base
@@ -87,9 +87,11 @@ def _corrected(sample: Sample, cast: Light) -> Sample:
 def _added(first: Estimate, rest: Estimate) -> Estimate:
     """Return the estimate of both casts together, as probabilities of the same clusters."""
     assert rest.centres is not None and rest.probabilities is not None
-    places = np.array([light_to_place(Cast(centre), SRGB) for centre in rest.centres])
-    moved = places + light_to_place(first.light, SRGB)
-    gaps = np.square((moved[:, None] - places) / DEGREE).sum(2) / 2
+    chromaticities = np.array(
+        [light_to_chromaticity(Cast(centre), SRGB) for centre in rest.centres]
+    )
+    moved = chromaticities + light_to_chromaticity(first.light, SRGB)
+    gaps = np.square((moved[:, None] - chromaticities) / DEGREE).sum(2) / 2
     shares = np.exp(gaps.min(1, keepdims=True) - gaps)
     shares /= shares.sum(1, keepdims=True)
     both = summarise(rest.centres, rest.probabilities @ shares, rest.calibration, Cast)

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 
 from wbapp.colour.casts import unrender
+from wbapp.colour.chromaticity import AXES, DEGREE, light_to_chromaticity, to_typical
 from wbapp.colour.lights import Light
-from wbapp.colour.places import AXES, DEGREE, light_to_place, to_typical
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Estimate
 from wbapp.networks.device import Device
@@ -64,7 +64,7 @@ class MixtureFinder:
 
 def _seen(sample: Sample, light: Light) -> tuple[Array, Array]:
     """Return the balanced picture with a plane for clipping, and what is known beside it."""
-    camera, place = sample.camera, light_to_place(light, sample.camera)
+    camera, chromaticity = sample.camera, light_to_chromaticity(light, sample.camera)
     small = shrink_to_square(sample.linear, SIDE)
     if camera.is_sensor:
         # A sample's clipped pixels are black, which darkens a cell and leaves its colour.
@@ -73,8 +73,8 @@ def _seen(sample: Sample, light: Light) -> tuple[Array, Array]:
         scene = small @ to_typical(camera).T * ~clipped[..., None]
     else:
         clipped, scene = small.max(2) > 0.95, unrender(small)
-    balanced = scene.clip(0) / np.exp(place @ AXES)
-    return np.dstack([balanced, clipped]), np.array([*place, not camera.is_sensor])
+    balanced = scene.clip(0) / np.exp(chromaticity @ AXES)
+    return np.dstack([balanced, clipped]), np.array([*chromaticity, not camera.is_sensor])
 
 
 def _as_lights(field: Array, sample: Sample) -> Mixture | None:
@@ -82,23 +82,23 @@ def _as_lights(field: Array, sample: Sample) -> Mixture | None:
     green = shrink_to_square(sample.linear[..., 1], SIDE)
     weights = green / (green + 0.15 * np.sqrt(green.clip(0)).mean() ** 2 + 1e-9)
     weights = weights.clip(0) + 1e-6
-    places, mass = field.reshape(-1, 2).astype(float), weights.ravel()
+    chromaticities, mass = field.reshape(-1, 2).astype(float), weights.ravel()
 
     def quantile(values: Array, share: float) -> float:
         return float(np.quantile(values, share, weights=mass, method="inverted_cdf"))
 
-    middle = np.average(places, 0, mass)
-    sideways, along = np.linalg.eigh(np.cov(places.T, aweights=mass))[1].T
+    middle = np.average(chromaticities, 0, mass)
+    sideways, along = np.linalg.eigh(np.cov(chromaticities.T, aweights=mass))[1].T
     along = along if along[0] >= 0 else -along  # The cooler light comes first.
-    lengths = (places - middle) @ along
+    lengths = (chromaticities - middle) @ along
     ends = [middle + along * quantile(lengths, share) for share in (_PUREST, 1 - _PUREST)]
     if np.linalg.norm(ends[1] - ends[0]) < _LEAST_GAP and not sample.is_mixed:
         return None
-    aside = (places - middle) @ sideways
+    aside = (chromaticities - middle) @ sideways
     far = max((aside > _THIRD_LIGHTS_GAP, aside < -_THIRD_LIGHTS_GAP), key=mass.__matmul__)
     if mass @ far > _THIRD_LIGHTS_SHARE * mass.sum():
         ends = [
-            np.average(places[chosen], 0, mass[chosen])
+            np.average(chromaticities[chosen], 0, mass[chosen])
             for chosen in (
                 lengths <= quantile(lengths, 0.1),
                 lengths >= quantile(lengths, 0.9),

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from wbapp.colour.chromaticity import AXES
 from wbapp.colour.lights import CameraLight, Light, angle
-from wbapp.colour.places import AXES
 from wbapp.photos.sample import Sample, shrink_to_square
 
 _SIDE = 64

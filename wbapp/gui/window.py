@@ -306,9 +306,9 @@ class Window(QMainWindow):
             if doubtful := sum(each.needs_a_look for each in entries):
                 parts.append(f"{doubtful} worth a look (N)")
         if loaded:
-            facts, zoom = loaded.glance.facts, self.picture.view.zoom
+            facts, zoom = loaded.overview.facts, self.picture.view.zoom
             parts += [
-                *(shot_details(entry.reading) if entry.reading else [facts.camera_name]),
+                *(shot_details(entry.analysis) if entry.analysis else [facts.camera_name]),
                 "{} x {}".format(*facts.size),
                 f"{zoom:.0%}" if zoom else "",
             ]

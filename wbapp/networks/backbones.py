@@ -53,8 +53,8 @@ def _torchvision_model(name: str, outputs: int, pretrained: bool) -> nn.Module:
     heads = [(n, m) for n, m in model.named_modules() if isinstance(m, nn.Linear)]
     if not heads:
         raise UserError(f"{name} has no linear layer to replace; choose another network")
-    place, head = heads[-1]
-    parent, _, child = place.rpartition(".")
+    dotted, head = heads[-1]
+    parent, _, child = dotted.rpartition(".")
     setattr(model.get_submodule(parent), child, nn.Linear(head.in_features, outputs))
     return model
 

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from wbapp.colour.places import AXES
+from wbapp.colour.chromaticity import AXES
 from wbapp.networks.constants import constant
 
 BINS = 32

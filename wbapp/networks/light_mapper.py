@@ -1,8 +1,7 @@
 """The network for mixed light: whether there are several lights, and the light at each pixel.
 
 It sees a photo in a typical camera's RGB, already divided by its one-light estimate, so one
-network serves RAW and rendered photos. Its map is what is left to divide out, as `colour.places`
-gives lights.
+network serves RAW and rendered photos. Its map is what is left to divide out, as chromaticities.
 """
 
 from pathlib import Path
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.places import AXES
+from wbapp.colour.chromaticity import AXES
 from wbapp.networks.constants import constant
 from wbapp.networks.encoder import LOCAL_FEATURES, SUMMARY_FEATURES, Encoder, encoder_view
 from wbapp.networks.weights import load_weights, restore, save_weights
@@ -80,7 +79,7 @@ class LightMapper(nn.Module):
     def forward(self, linear: Tensor, clipped: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
         """Return [batch, 2, side, side] maps, and the logits that the light is mixed.
 
-        `known` holds the place of the estimate, and 1 for a rendered photo.
+        `known` holds the chromaticity of the estimate, and 1 for a rendered photo.
         """
         relative = linear / brightness_key(linear)
         chroma = log_chroma(linear).clamp(-2.5, 2.5)

@@ -1,1 +1,1 @@
-"""From a file to a Photo."""
+"""A decoded photo, and the small forms of it that the app keeps."""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from wbapp.colour.casts import unrender
-from wbapp.colour.places import rgb_to_place, to_typical
+from wbapp.colour.chromaticity import rgb_to_chromaticity, to_typical
 from wbapp.colour.spaces import Array
 from wbapp.photos.sample import Sample, shrink_to_square
 
@@ -22,7 +22,7 @@ _SAME_FRAME, _SAME_SURFACES = 0.9, 0.8
 @dataclass(frozen=True, eq=False)
 class Palette:
     cells: Array
-    """[side, side, 3] in steps: each cell's place as a light's is given, and its log brightness."""
+    """[side, side, 3] in steps: each cell's chromaticity, and its log brightness."""
     green: Array
     """[side, side] of the sample's own linear green."""
 
@@ -40,13 +40,13 @@ class Palette:
             for each in (scene, clipped)
         )
         brightness = np.log(np.maximum(small[..., 1], 1e-6) / max(small[..., 1].mean(), 1e-6))
-        values = np.dstack([rgb_to_place(small), brightness / 2]) / _STEP
+        values = np.dstack([rgb_to_chromaticity(small), brightness / 2]) / _STEP
         cells = np.clip(values.round(), -127, 127).astype(np.int8)
         cells[(blown > 0.25) | (brightness < -2.5), :2] = _UNUSABLE
         return cls(cells, shrink_to_square(linear[..., 1], _SIDE).astype(np.float16))
 
     @property
-    def places(self) -> Array:
+    def chromaticities(self) -> Array:
         return self.cells[..., :2] * _STEP
 
     @property
@@ -94,7 +94,7 @@ class Palette:
 
     @property
     def _histogram(self) -> tuple[Array, Array]:
-        """Return square roots of shares, by place and by thirds of brightness, and their middle."""
+        """Return square roots of shares, by colour and thirds of brightness, and their middle."""
         cells = self.cells[self.usable].astype(np.float32) * np.float32(_STEP)
         centre = cells[:, :2].mean(0)
         bins = np.clip(((cells[:, :2] - centre) / _BIN + _BINS / 2).round(), 0, _BINS - 1).astype(

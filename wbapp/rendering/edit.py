@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from wbapp.colour.camera import Camera
+from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light, angle
-from wbapp.colour.places import light_to_place, place_to_light
 from wbapp.colour.temperature import shift_mired
 from wbapp.rendering.mixture import Mixture
 
@@ -41,8 +41,8 @@ class Edit:
             return [single]
         if not (amount := self.strength * self.evenness):
             return [single] * len(self.mixture.offsets)
-        places = light_to_place(single, camera) + amount * self.mixture.steps
-        return [place_to_light(place, camera) for place in places]
+        chromaticities = light_to_chromaticity(single, camera) + amount * self.mixture.steps
+        return [chromaticity_to_light(chromaticity, camera) for chromaticity in chromaticities]
 
     def main_light(self, before: Light, camera: Camera) -> Light:
         """Return the light on the largest part, for wherever there is room for one only."""

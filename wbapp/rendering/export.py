@@ -14,11 +14,11 @@ from PIL import Image
 from wbapp.atomic import write_whole
 from wbapp.colour.profiles import Space, named_space
 from wbapp.colour.spaces import Array
+from wbapp.decoding.read import plain_errors
 from wbapp.errors import UserError, describe
-from wbapp.photos import jpeg
-from wbapp.photos.inherit import Inheritance, with_metadata
+from wbapp.metadata import jpeg
+from wbapp.metadata.inherit import Inheritance, with_metadata
 from wbapp.photos.photo import Photo, RawColour, Source
-from wbapp.photos.read import plain_errors
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.linear_dng import linear_dng
 from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target

@@ -15,7 +15,7 @@ class Mixture:
     """Its lights are steps from the photo's single balance, so whatever moves that moves them."""
 
     offsets: tuple[tuple[float, float], ...]
-    """In the plane of `colour.places`."""
+    """In the plane of `colour.chromaticity`."""
     shares: tuple[float, ...]
     """Of the whole photo."""
     map: LightMap
@@ -38,19 +38,19 @@ class Mixture:
         return int(np.argmax(self.shares))
 
 
-def shares_between(places: Array, lights: Array) -> tuple[Array, Array]:
-    """Return [lights, ...] shares of the blend nearest to each [..., 2] place, and its distance."""
+def shares_between(chromaticities: Array, lights: Array) -> tuple[Array, Array]:
+    """Return [lights, ...] shares of the blend nearest to each chromaticity, and its distance."""
     candidates = []
     for first, second in ((0, 1), (0, 2), (1, 2))[: 2 * len(lights) - 3]:
         line = lights[second] - lights[first]
-        along = np.clip((places - lights[first]) @ line / (line @ line + 1e-9), 0, 1)
+        along = np.clip((chromaticities - lights[first]) @ line / (line @ line + 1e-9), 0, 1)
         shares = np.zeros((*along.shape, len(lights)))
         shares[..., first], shares[..., second] = 1 - along, along
         candidates.append(shares)
     if len(lights) == MOST_LIGHTS:
         corners = np.linalg.pinv(np.column_stack([lights, np.ones(3)]), 1e-2)
-        inside = (places @ corners[:2] + corners[2]).clip(1e-9)
+        inside = (chromaticities @ corners[:2] + corners[2]).clip(1e-9)
         candidates.append(inside / inside.sum(-1, keepdims=True))
-    distances = np.linalg.norm(np.array(candidates) @ lights - places, axis=-1)
+    distances = np.linalg.norm(np.array(candidates) @ lights - chromaticities, axis=-1)
     best = np.take_along_axis(np.array(candidates), distances.argmin(0)[None, ..., None], 0)[0]
     return np.moveaxis(best, -1, 0), distances.min(0)

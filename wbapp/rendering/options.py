@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from wbapp.photos.stamp import Stamp
+from wbapp.metadata.stamps import Stamp
 
 LINEAR_DNG = "dng"
 BALANCED_DNG = "balanced-dng"

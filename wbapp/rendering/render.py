@@ -73,7 +73,7 @@ def _evening(photo: Photo, edit: Edit, target: Array) -> Evening | None:
 
 def _raw_correction(photo: Photo, edit: Edit, balance: Step) -> _Correction:
     even = _evening(photo, edit, edit.applied(photo.before, photo.camera).divisor)
-    return lambda tile, *place: even(balance(tile), *place) if even else balance(tile)
+    return lambda tile, *position: even(balance(tile), *position) if even else balance(tile)
 
 
 def _rendered_correction(photo: Photo, own: Space, edit: Edit) -> _Correction:

@@ -9,11 +9,11 @@ from typing import Any
 from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
 from wbapp.estimators.methods import METHODS, check_method
-from wbapp.estimators.reading import Reading
-from wbapp.shoot.decision import Decision, Fix, Origin, Reach
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision, Fix, Origin, Reach
+from wbapp.resolving.look import Look
+from wbapp.resolving.matching import matched
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.look import Look
-from wbapp.shoot.matching import matched
 from wbapp.words import counted
 
 
@@ -25,11 +25,11 @@ class Change:
     remark: str = ""
 
 
-def _ready(entries: Iterable[Entry]) -> tuple[dict[Entry, Reading], dict[Entry, Exception]]:
+def _ready(entries: Iterable[Entry]) -> tuple[dict[Entry, Analysis], dict[Entry, Exception]]:
     ready, refused = {}, {}
     for entry in entries:
-        if entry.reading:
-            ready[entry] = entry.reading
+        if entry.analysis:
+            ready[entry] = entry.analysis
         else:
             refused[entry] = entry.error or UserError("it has not been read yet")
     return ready, refused
@@ -42,9 +42,11 @@ def _set_all(entries: Iterable[Entry], **values: Any) -> dict[Entry, Decision]:
 
 
 def fix_of(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Fix:
-    reading, edit = entry.reading, entry.edit
-    assert reading and edit
-    return Fix(light, origin, reading.estimate.light, reading.facts.camera_name, edit.gamma, reach)
+    analysis, edit = entry.analysis, entry.edit
+    assert analysis and edit
+    return Fix(
+        light, origin, analysis.estimate.light, analysis.facts.camera_name, edit.gamma, reach
+    )
 
 
 def fixed(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Decision:
@@ -56,22 +58,22 @@ def fixed(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo
 def set_light(
     entries: Sequence[Entry],
     light: Light,
-    seen_in: Reading,
+    seen_in: Analysis,
     origin: Origin = Origin.set,
     reach: Reach = Reach.lead,
 ) -> Change:
     """Make each photo's surfaces look as those of the photo `seen_in` do under this light."""
     (ready, refused), decisions = _ready(entries), {}
-    for entry, reading in ready.items():
+    for entry, analysis in ready.items():
         if entry.raw in ready:  # It goes with its RAW.
             decisions[entry] = replace(
                 entry.decision, fix=None, strength=1.0, warmth=0.0, adjusted=False
             )
-        elif reading is seen_in:
+        elif analysis is seen_in:
             decisions[entry] = fixed(entry, light, origin, reach)
-        elif not reading.estimate.note or reading.camera.is_sensor:
+        elif not analysis.estimate.note or analysis.camera.is_sensor:
             # The choice was made on one photo, so that one alone leads others.
-            decisions[entry] = fixed(entry, matched(reading, seen_in, light), origin)
+            decisions[entry] = fixed(entry, matched(analysis, seen_in, light), origin)
     return Change("Match" if origin is Origin.pasted else "Light", decisions, refused)
 
 
@@ -104,8 +106,8 @@ def switch(entries: Sequence[Entry], **switches: bool) -> Change:
 def apply_gamma(entries: Sequence[Entry], wanted: bool) -> Change:
     decisions = _set_all(entries, apply_gamma=wanted)
     for entry, decision in decisions.items():
-        if decision.fix and entry.reading:
-            gamma = entry.reading.estimate.gamma if wanted else None
+        if decision.fix and entry.analysis:
+            gamma = entry.analysis.estimate.gamma if wanted else None
             decisions[entry] = replace(decision, fix=replace(decision.fix, gamma=gamma or 1.0))
     return Change("Gamma", decisions)
 

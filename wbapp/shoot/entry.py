@@ -6,14 +6,14 @@ from pathlib import Path
 from wbapp.colour.describing import effect
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
-from wbapp.estimators.reading import Reading
-from wbapp.photos.identity import Identity
+from wbapp.decoding.identity import Identity
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.mixture import Mixture
-from wbapp.shoot.decision import Decision, Origin
-from wbapp.shoot.finding import Found
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision, Origin
+from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.store import Claim
-from wbapp.workers.reader import Question
+from wbapp.workers.analyser import Request
 
 _ORIGINS = {
     Origin.picked: "Balanced on the grey that you picked",
@@ -26,15 +26,15 @@ _ORIGINS = {
 class Entry:
     """Only its Shoot changes it. Workers are handed its immutable parts."""
 
-    source: Found
+    source: PhotoFile
     identity: Identity | None = None
     """None if the file cannot be read."""
     decision: Decision = Decision()  # noqa: RUF009
     claim: Claim | None = None
-    question: Question | None = None
-    alone: Reading | None = None
+    request: Request | None = None
+    alone: Analysis | None = None
     """The answer to its question."""
-    together: Reading | None = None
+    together: Analysis | None = None
     """The same, with the evidence of other photos."""
     error: Exception | None = None
     scene: int = 0
@@ -63,7 +63,7 @@ class Entry:
         return self.source.path
 
     @property
-    def reading(self) -> Reading | None:
+    def analysis(self) -> Analysis | None:
         return self.together or self.alone
 
     @property
@@ -77,20 +77,20 @@ class Entry:
     @property
     def needs_a_look(self) -> bool:
         reviewed = self.decision.accepted or self.decision.fix is not None or self.is_led
-        return self.reading is not None and self.reading.doubt >= 1 and not reviewed
+        return self.analysis is not None and self.analysis.doubt >= 1 and not reviewed
 
     @property
     def mixture(self) -> Mixture | None:
         """Its lights as steps from its single balance, if it has several."""
-        decision, alone, reading = self.decision, self.alone, self.reading
+        decision, alone, analysis = self.decision, self.alone, self.analysis
         if decision.fix:
             return None if decision.mixed == "off" else decision.fix.mixture
         # In a time-lapse, frames that were judged apart would flicker.
         is_wanted = decision.mixed == "on" or (decision.mixed == "auto" and not decision.smooth)
-        if not (is_wanted and alone and reading and (found := alone.estimate.mixture)):
+        if not (is_wanted and alone and analysis and (found := alone.estimate.mixture)):
             return None
         # The scene's evidence moves the single balance, and not the lights that were found.
-        return found.with_offsets(found.steps + alone.place - reading.place)
+        return found.with_offsets(found.steps + alone.chromaticity - analysis.chromaticity)
 
     @property
     def verdict(self) -> str:
@@ -104,16 +104,16 @@ class Entry:
         return f"Worth a look. {mixed}" if self.needs_a_look else mixed
 
     def _source_of_balance(self) -> str:
-        if not self.reading:
+        if not self.analysis:
             return ""
         if fix := self.decision.fix:
             origin = (
                 "Accepted" if self.decision.accepted else _ORIGINS.get(fix.origin, "As you set it")
             )
-            return f"{origin}: {self._against_as_shot(self.reading)}."
+            return f"{origin}: {self._against_as_shot(self.analysis)}."
         if self.raw and self.shift_from_raw is not None:
             return "It goes with its RAW."
-        if self.is_led and not self.reading.estimate.note:
+        if self.is_led and not self.analysis.estimate.note:
             return (
                 "It follows the keyframes."
                 if self.decision.smooth
@@ -121,22 +121,22 @@ class Entry:
             )
         decision = self.decision
         is_adjusted = self.guided or decision.warmth or decision.strength != 1
-        if is_adjusted and not (self.needs_a_look or self.reading.estimate.note):
-            return f"With your adjustments: {self._against_as_shot(self.reading)}."
-        return self.reading.verdict
+        if is_adjusted and not (self.needs_a_look or self.analysis.estimate.note):
+            return f"With your adjustments: {self._against_as_shot(self.analysis)}."
+        return self.analysis.verdict
 
-    def _against_as_shot(self, reading: Reading) -> str:
-        change = effect(self.applied or reading.before, reading.before, reading.camera)
+    def _against_as_shot(self, analysis: Analysis) -> str:
+        change = effect(self.applied or analysis.before, analysis.before, analysis.camera)
         return f"{change} {'as' if change == 'the same' else 'than'} it was shot"
 
     @property
     def edit(self) -> Edit | None:
         """What the photo gets in the window, an export and a sidecar. None until it is read."""
-        decision, reading = self.decision, self.reading
-        if not reading:
+        decision, analysis = self.decision, self.analysis
+        if not analysis:
             return None
         edit = Edit(
-            self.guided or reading.suggested,
+            self.guided or analysis.suggested,
             decision.strength,
             decision.warmth,
             exposure=decision.exposure,
@@ -148,15 +148,15 @@ class Entry:
         )
         if decision.fix:
             return replace(edit, light=decision.fix.light, gamma=decision.fix.gamma)
-        if reading.estimate.note:
+        if analysis.estimate.note:
             # Warmth for a whole shoot is not to tint its black-and-white photos.
             warmth = decision.warmth if decision.adjusted else 0.0
-            return replace(edit, light=reading.before, warmth=warmth)
-        gamma = reading.estimate.gamma if decision.apply_gamma else None
+            return replace(edit, light=analysis.before, warmth=warmth)
+        gamma = analysis.estimate.gamma if decision.apply_gamma else None
         return replace(edit, gamma=gamma or 1.0)
 
     @property
     def applied(self) -> Light | None:
         """The light that is really divided out: under mixed light, on the largest part."""
-        edit, reading = self.edit, self.reading
-        return edit.main_light(reading.before, reading.camera) if edit and reading else None
+        edit, analysis = self.edit, self.analysis
+        return edit.main_light(analysis.before, analysis.camera) if edit and analysis else None

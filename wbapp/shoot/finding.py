@@ -9,15 +9,15 @@ from functools import cached_property
 from pathlib import Path
 
 from wbapp.errors import describe
+from wbapp.metadata.stamps import read_stamp
 from wbapp.photos.kinds import PHOTO_SUFFIXES
-from wbapp.photos.stamp import read_stamp
 
 _EXPORTS_ENDING = re.compile(r"(_[a-z0-9]{3,5})?(-wb[0-9]*)?$")
 _HOUSEKEEPING = {"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"}
 
 
 @dataclass(frozen=True)
-class Found:
+class PhotoFile:
     path: Path
     subfolder: Path = Path()
     """Where it lies within the folder that was given, which an export keeps."""
@@ -34,7 +34,7 @@ class Found:
 
 @dataclass
 class Search:
-    photos: list[Found] = field(default_factory=list)
+    photos: list[PhotoFile] = field(default_factory=list)
     failures: list[tuple[Path, str]] = field(default_factory=list)
     exports: int = 0
     """How many of the app's own exports were passed over."""
@@ -57,7 +57,7 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
     """A file that is named is always tried. In a folder, only what looks like a photo is."""
     search, seen = Search(), set()
     for path in paths:
-        found = _walk(path, recursive, out, search) if os.path.isdir(path) else [Found(path)]
+        found = _walk(path, recursive, out, search) if os.path.isdir(path) else [PhotoFile(path)]
         if not found:
             hint = "" if recursive else "; subfolders need --recursive"
             search.failures.append((path, f"no photos in this folder{hint}"))
@@ -85,7 +85,7 @@ def _pass_over_exports(search: Search, named: set[Path]) -> None:
         search.photos = kept
 
 
-def _walk(root: Path, recursive: bool, out: Path | None, search: Search) -> list[Found]:
+def _walk(root: Path, recursive: bool, out: Path | None, search: Search) -> list[PhotoFile]:
     def note(error: OSError) -> None:
         search.failures.append((Path(error.filename), describe(error)))
 
@@ -108,5 +108,5 @@ def _walk(root: Path, recursive: bool, out: Path | None, search: Search) -> list
         asked_for = folder == root and not originals and not same_folder(folder, out)
         wanted = photos if asked_for else originals
         search.exports += len(photos) - len(wanted)
-        found += [Found(path, folder.relative_to(root)) for path in wanted]
+        found += [PhotoFile(path, folder.relative_to(root)) for path in wanted]
     return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from wbapp.networks.catalogue import Weights
-from wbapp.shoot.decision import Decision
+from wbapp.resolving.decision import Decision
 from wbapp.shoot.entry import Entry
 
 

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from wbapp.colour.camera import SRGB, TYPICAL
+from wbapp.colour.chromaticity import DEGREE, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light, angle
-from wbapp.colour.places import DEGREE, light_to_place, place_to_light
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import light_to_mired
 from wbapp.errors import UserError
-from wbapp.estimators.reading import Reading
-from wbapp.shoot.decision import Origin
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Origin
+from wbapp.resolving.look import Curve, Look
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.look import Curve, Look
 from wbapp.words import counted
 
 FEWEST, ENOUGH = 15, 50
@@ -35,12 +35,12 @@ class Candidate(NamedTuple):
     """A photo as any thread may read it."""
 
     path: Path
-    reading: Reading
+    analysis: Analysis
     chosen_here: Light | None
 
 
 class Example(NamedTuple):
-    reading: Reading
+    analysis: Analysis
     wanted: Light
 
 
@@ -53,15 +53,15 @@ class Lesson:
 def candidates(entries: Iterable[Entry]) -> list[Candidate]:
     found = []
     for entry in entries:
-        reading, decision = entry.reading, entry.decision
-        if not reading or reading.estimate.note or (entry.raw and not decision.fix):
+        analysis, decision = entry.analysis, entry.decision
+        if not analysis or analysis.estimate.note or (entry.raw and not decision.fix):
             continue
         if decision.edited and entry.mixture:  # No one light of its several is the user's taste.
             continue
         # A pasted light repeats one choice, and says nothing of the photo that it went to.
         is_own = decision.edited and not (decision.fix and decision.fix.origin is Origin.pasted)
-        found.append(Candidate(entry.path, reading, entry.applied if is_own else None))
-    return sorted(found, key=lambda each: each.reading.facts.taken or 0)
+        found.append(Candidate(entry.path, analysis, entry.applied if is_own else None))
+    return sorted(found, key=lambda each: each.analysis.facts.taken or 0)
 
 
 def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
@@ -69,11 +69,11 @@ def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
 
     examples: dict[bool, list[Example]] = {True: [], False: []}
     sources: Counter[str] = Counter()
-    for path, reading, here in photos:
-        wanted = here or chosen_light(path, reading)
+    for path, analysis, here in photos:
+        wanted = here or chosen_light(path, analysis)
         # Version 1.0 left no mark in its sidecars, and an editor may drop ours.
-        if wanted and (here or angle(wanted, reading.suggested) > _OWN_WORK_DEGREES):
-            examples[reading.camera.is_sensor].append(Example(reading, wanted))
+        if wanted and (here or angle(wanted, analysis.suggested) > _OWN_WORK_DEGREES):
+            examples[analysis.camera.is_sensor].append(Example(analysis, wanted))
             sources["made here" if here else "from your editor"] += 1
     if (most := max(map(len, examples.values()))) < FEWEST:
         raise UserError(
@@ -102,22 +102,30 @@ def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
 
 
 def _arrays(examples: Sequence[Example]) -> tuple[Array, Array, Array]:
-    places = np.array([each.reading.place for each in examples])
-    wanted = np.array([light_to_place(each.wanted, each.reading.camera) for each in examples])
+    chromaticities = np.array([each.analysis.chromaticity for each in examples])
+    wanted = np.array(
+        [light_to_chromaticity(each.wanted, each.analysis.camera) for each in examples]
+    )
     return (
-        places,
-        np.array([each.reading.towards_auto_balance for each in examples]),
-        wanted - places,
+        chromaticities,
+        np.array([each.analysis.towards_auto_balance for each in examples]),
+        wanted - chromaticities,
     )
 
 
 def fit(examples: Sequence[Example]) -> Curve:
-    places, to_camera, offsets = _arrays(examples)
-    count, knots = len(places), len(_KNOTS)
-    hats = np.column_stack([np.interp(places[:, 0], _KNOTS, each) for each in np.eye(knots)])
+    chromaticities, to_camera, offsets = _arrays(examples)
+    count, knots = len(chromaticities), len(_KNOTS)
+    hats = np.column_stack(
+        [np.interp(chromaticities[:, 0], _KNOTS, each) for each in np.eye(knots)]
+    )
     # The unknowns: amber at each knot, green at each knot, green's slope, the camera's share.
     design = np.zeros((2, count, 2 * knots + 2))
-    design[0, :, :knots], design[1, :, knots:-2], design[1, :, -2] = hats, hats, places[:, 1]
+    design[0, :, :knots], design[1, :, knots:-2], design[1, :, -2] = (
+        hats,
+        hats,
+        chromaticities[:, 1],
+    )
     design[:, :, -1] = to_camera.T
     steps = np.diff(np.eye(knots), axis=0)
     bends = np.diff(steps / np.diff(_KNOTS)[:, None] * np.diff(_KNOTS).mean(), axis=0)
@@ -139,10 +147,11 @@ def fit(examples: Sequence[Example]) -> Curve:
 
 def errors(curve: Curve | None, examples: Sequence[Example]) -> Array:
     """Return how far from each choice the curve, or the plain estimate, lies in degrees."""
-    places, to_camera, _ = _arrays(examples)
-    moved = places + curve.offsets(places, to_camera) if curve else places
+    chromaticities, to_camera, _ = _arrays(examples)
+    moved = chromaticities + curve.offsets(chromaticities, to_camera) if curve else chromaticities
     lights = [
-        place_to_light(at, each.reading.camera) for at, each in zip(moved, examples, strict=True)
+        chromaticity_to_light(at, each.analysis.camera)
+        for at, each in zip(moved, examples, strict=True)
     ]
     return angle(lights, [each.wanted for each in examples]) / examples[0].wanted.widening
 
@@ -157,17 +166,17 @@ def held_out_errors(examples: Sequence[Example]) -> tuple[float, float]:
 
 
 def _in_words(curve: Curve, examples: Sequence[Example], is_raw: bool) -> list[str]:
-    places, to_camera, _ = _arrays(examples)
-    offsets, camera = curve.offsets(places, to_camera), TYPICAL if is_raw else SRGB
+    chromaticities, to_camera, _ = _arrays(examples)
+    offsets, camera = curve.offsets(chromaticities, to_camera), TYPICAL if is_raw else SRGB
     sentences = []
     for where, (low, high) in _RANGES.items() if is_raw else [("In JPEGs", (-9, 9))]:
-        inside = (places[:, 0] >= low) & (places[:, 0] < high)
+        inside = (chromaticities[:, 0] >= low) & (chromaticities[:, 0] < high)
         if inside.sum() < 3:
             continue
-        start = places[inside].mean(0)
+        start = chromaticities[inside].mean(0)
         found, wanted = (
-            light_to_mired(place_to_light(place, camera), camera)
-            for place in (start, start + offsets[inside].mean(0))
+            light_to_mired(chromaticity_to_light(chromaticity, camera), camera)
+            for chromaticity in (start, start + offsets[inside].mean(0))
         )
         # Taking out a cooler light than there was leaves the picture warmer.
         warmth, pinkness = found[0] - wanted[0], wanted[1] - found[1]

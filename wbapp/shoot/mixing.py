@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from wbapp.colour.chromaticity import DEGREE, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.places import DEGREE, light_to_place, place_to_light
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
-from wbapp.estimators.reading import Reading
 from wbapp.photos.palette import Palette
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.light_map import LightMap, level_of
 from wbapp.rendering.mixture import MOST_LIGHTS, Mixture, shares_between
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import MIXED_MODES, Decision, Fix, Origin, Reach
 from wbapp.shoot import changes
 from wbapp.shoot.changes import Change
-from wbapp.shoot.decision import MIXED_MODES, Decision, Fix, Origin, Reach
 from wbapp.shoot.entry import Entry
 
 Spot = tuple[float, float]
@@ -35,97 +35,100 @@ def set_mode(entries: Sequence[Entry], mode: str) -> Change:
     return Change("Mixed light", decisions, remark=changes.fixed_stay(entries) * (mode == "on"))
 
 
-def with_light(edit: Edit, reading: Reading, index: int, light: Light) -> Edit:
+def with_light(edit: Edit, analysis: Analysis, index: int, light: Light) -> Edit:
     """Return the edit in which one of the lights is this one, and the others are as they were.
 
     The camera's own balance stands for the photo as it was shot, and so for one light.
     """
-    if not (mixture := edit.mixture) or light == reading.before:
+    if not (mixture := edit.mixture) or light == analysis.before:
         return replace(edit, light=light, strength=1.0, warmth=0.0, mixture=None)
-    places = _places(edit, reading)
-    step = light_to_place(light, reading.camera) - places[index]
-    places[index] += step
+    chromaticities = _chromaticities(edit, analysis)
+    step = light_to_chromaticity(light, analysis.camera) - chromaticities[index]
+    chromaticities[index] += step
     # The single balance moves in proportion, and with it the photos that follow this one.
-    single = _single(edit, reading) + mixture.shares[index] * step
+    single = _single(edit, analysis) + mixture.shares[index] * step
     return replace(
         edit,
-        light=place_to_light(single, reading.camera),
+        light=chromaticity_to_light(single, analysis.camera),
         strength=1.0,
         warmth=0.0,
-        mixture=mixture.with_offsets(places - single),
+        mixture=mixture.with_offsets(chromaticities - single),
     )
 
 
 def set_light(entry: Entry, index: int, light: Light, origin: Origin, reach: Reach) -> Change:
-    reading, edit = _read(entry)
-    new = with_light(edit, reading, index, light)
+    analysis, edit = _read(entry)
+    new = with_light(edit, analysis, index, light)
     decision = changes.fixed(entry, new.light, origin, reach)
     return Change("Light", {entry: _holding(decision, new.mixture)})
 
 
 def light_for_grey(entry: Entry, index: int, grey: Light, spot: Spot, green: float) -> Light:
     """Return what a light must be for a grey to come out neutral, where others reach it too."""
-    reading, edit = _read(entry)
+    analysis, edit = _read(entry)
     if not edit.mixture:
         return grey
-    shares, places = edit.mixture.map.at_spot(spot, green), _places(edit, reading)
+    shares, chromaticities = edit.mixture.map.at_spot(spot, green), _chromaticities(edit, analysis)
     if shares[index] < 0.5:  # The map is wrong there, and says nothing of the light.
         return grey
-    missing = light_to_place(grey, reading.camera) - shares @ places
-    return place_to_light(places[index] + missing / shares[index], reading.camera)
+    missing = light_to_chromaticity(grey, analysis.camera) - shares @ chromaticities
+    return chromaticity_to_light(chromaticities[index] + missing / shares[index], analysis.camera)
 
 
 def add_light(entry: Entry, light: Light, spot: Spot) -> Change:
     """Add the light of a grey that was picked at a spot, and guess where else it falls."""
-    reading, edit = _read(entry)
-    places, new = _places(edit, reading), light_to_place(light, reading.camera)
-    if len(places) == MOST_LIGHTS:
+    analysis, edit = _read(entry)
+    chromaticities, new = (
+        _chromaticities(edit, analysis),
+        light_to_chromaticity(light, analysis.camera),
+    )
+    if len(chromaticities) == MOST_LIGHTS:
         raise UserError(f"A photo can have {MOST_LIGHTS} lights. Remove one first.")
-    if np.linalg.norm(places - new, axis=1).min() < _LEAST_GAP:
+    if np.linalg.norm(chromaticities - new, axis=1).min() < _LEAST_GAP:
         raise UserError("That grey is under a light that the photo has already.")
-    places = np.vstack([places, new])
-    guess = _guess_map(_palette(reading), places, spot).grid
+    chromaticities = np.vstack([chromaticities, new])
+    guess = _guess_map(_palette(analysis), chromaticities, spot).grid
     known = edit.mixture.map.grid if edit.mixture else 1
     light_map = LightMap.of(np.concatenate([known * (1 - guess[-1:]), guess[-1:]]))
-    mixture = Mixture.of(places - _single(edit, reading), light_map, _levels(reading))
-    decision = changes.fixed(entry, _applied(edit, reading), Origin.picked, _reach(entry))
+    mixture = Mixture.of(chromaticities - _single(edit, analysis), light_map, _levels(analysis))
+    decision = changes.fixed(entry, _applied(edit, analysis), Origin.picked, _reach(entry))
     return Change("Add light", {entry: replace(_holding(decision, mixture), evenness=1.0)})
 
 
 def remove_light(entry: Entry, index: int) -> Change:
     """What it lit goes to the light that is most like it."""
-    reading, edit = _read(entry)
+    analysis, edit = _read(entry)
     if not edit.mixture:
         return Change("Remove light", {}, remark="This photo has one light.")
-    places, grid = _places(edit, reading), edit.mixture.map.grid
-    left, kept = np.delete(places, index, 0), np.delete(grid, index, 0)
-    light, mixture = place_to_light(left[0], reading.camera), None
+    chromaticities, grid = _chromaticities(edit, analysis), edit.mixture.map.grid
+    left, kept = np.delete(chromaticities, index, 0), np.delete(grid, index, 0)
+    light, mixture = chromaticity_to_light(left[0], analysis.camera), None
     if len(left) > 1:
-        kept[np.linalg.norm(left - places[index], axis=1).argmin()] += grid[index]
-        light = _applied(edit, reading)
-        mixture = Mixture.of(left - _single(edit, reading), LightMap.of(kept), _levels(reading))
+        kept[np.linalg.norm(left - chromaticities[index], axis=1).argmin()] += grid[index]
+        light = _applied(edit, analysis)
+        mixture = Mixture.of(left - _single(edit, analysis), LightMap.of(kept), _levels(analysis))
     decision = changes.fixed(entry, light, Origin.set, Reach.photo)
     return Change("Remove light", {entry: _holding(decision, mixture)})
 
 
 def paint(entry: Entry, index: int, spot: Spot, radii: Spot, green: float) -> Change:
     """Give a light the surface at a spot, whose linear green is known."""
-    reading, edit = _read(entry)
+    analysis, edit = _read(entry)
     if not edit.mixture:
         return Change("Brush", {}, remark="This photo has one light.")
     light_map = edit.mixture.map.painted(index, spot, radii, float(level_of(np.array(green))))
-    mixture = Mixture.of(edit.mixture.steps, light_map, _levels(reading))
+    mixture = Mixture.of(edit.mixture.steps, light_map, _levels(analysis))
     fix = entry.decision.fix or changes.fix_of(entry, edit.light, Origin.set)
     return Change("Brush", {entry: _holding(replace(entry.decision, fix=fix), mixture)})
 
 
-def match(entries: Sequence[Entry], source: Reading, edit: Edit) -> Change:
+def match(entries: Sequence[Entry], source: Analysis, edit: Edit) -> Change:
     """As `paste`, but a photo with one light keeps to one."""
     return paste(entries, source, edit, to_one_light=False)
 
 
 def paste(
-    entries: Sequence[Entry], source: Reading, edit: Edit, *, to_one_light: bool = True
+    entries: Sequence[Entry], source: Analysis, edit: Edit, *, to_one_light: bool = True
 ) -> Change:
     """Carry a photo's lights to others, each of which keeps or gets a map of its own."""
     main = edit.main_light(source.before, source.camera)
@@ -134,7 +137,7 @@ def paste(
         return change
     steps = (edit.mixture.steps - edit.mixture.steps[edit.mixture.main]) * edit.strength
     for entry, decision in change.decisions.items():
-        if not (decision.fix and entry.reading and entry.reading.palette):
+        if not (decision.fix and entry.analysis and entry.analysis.palette):
             continue
         if not ((own := entry.mixture) or to_one_light):
             continue
@@ -142,16 +145,18 @@ def paste(
             ranks = own.steps[:, 0].argsort().argsort()
             mixture = own.with_offsets(steps[steps[:, 0].argsort()][ranks])
         else:
-            places = light_to_place(decision.fix.light, entry.reading.camera) + steps
-            guess = _guess_map(entry.reading.palette, places)
-            mixture = Mixture.of(steps, guess, _levels(entry.reading))
+            chromaticities = (
+                light_to_chromaticity(decision.fix.light, entry.analysis.camera) + steps
+            )
+            guess = _guess_map(entry.analysis.palette, chromaticities)
+            mixture = Mixture.of(steps, guess, _levels(entry.analysis))
         change.decisions[entry] = replace(_holding(decision, mixture), evenness=edit.evenness)
     return change
 
 
-def _guess_map(palette: Palette, places: Array, spot: Spot | None = None) -> LightMap:
+def _guess_map(palette: Palette, chromaticities: Array, spot: Spot | None = None) -> LightMap:
     """Go by the surfaces that would be grey under some blend of the lights."""
-    shares, distances = shares_between(palette.places, places)
+    shares, distances = shares_between(palette.chromaticities, chromaticities)
     weights = np.exp(-0.5 * (distances / _NEARLY_GREY) ** 2) * palette.usable
     if spot:
         # Far from the picked grey, its colour is more likely a surface's own.
@@ -159,37 +164,37 @@ def _guess_map(palette: Palette, places: Array, spot: Spot | None = None) -> Lig
         nearness = np.exp(-((across - spot[0]) ** 2 + (down - spot[1]) ** 2) / _POOL_OF_LIGHT**2)
         weights = weights * (1 - 0.9 * shares[-1] * (1 - nearness))
         column, row = (min(int(each * len(weights)), len(weights) - 1) for each in spot)
-        shares[:, row, column], weights[row, column] = np.eye(len(places))[-1], 12
+        shares[:, row, column], weights[row, column] = np.eye(len(chromaticities))[-1], 12
     return LightMap.fit(shares, weights, level_of(palette.green), 0.05)
 
 
-def _read(entry: Entry) -> tuple[Reading, Edit]:
-    if not (entry.reading and (edit := entry.edit)):
+def _read(entry: Entry) -> tuple[Analysis, Edit]:
+    if not (entry.analysis and (edit := entry.edit)):
         raise UserError("This photo has not been read yet.")
-    return entry.reading, edit
+    return entry.analysis, edit
 
 
-def _palette(reading: Reading) -> Palette:
-    assert reading.palette
-    return reading.palette
+def _palette(analysis: Analysis) -> Palette:
+    assert analysis.palette
+    return analysis.palette
 
 
-def _levels(reading: Reading) -> Array:
-    return level_of(_palette(reading).green)
+def _levels(analysis: Analysis) -> Array:
+    return level_of(_palette(analysis).green)
 
 
-def _applied(edit: Edit, reading: Reading) -> Light:
-    return edit.applied(reading.before, reading.camera)
+def _applied(edit: Edit, analysis: Analysis) -> Light:
+    return edit.applied(analysis.before, analysis.camera)
 
 
-def _single(edit: Edit, reading: Reading) -> Array:
-    return light_to_place(_applied(edit, reading), reading.camera)
+def _single(edit: Edit, analysis: Analysis) -> Array:
+    return light_to_chromaticity(_applied(edit, analysis), analysis.camera)
 
 
-def _places(edit: Edit, reading: Reading) -> Array:
+def _chromaticities(edit: Edit, analysis: Analysis) -> Array:
     """Return the lights as they are when fully evened out."""
     steps = edit.mixture.steps * edit.strength if edit.mixture else np.zeros((1, 2))
-    return _single(edit, reading) + steps
+    return _single(edit, analysis) + steps
 
 
 def _reach(entry: Entry) -> Reach:

@@ -15,15 +15,15 @@ from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, check_method, meth
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.masks import pack_mask, read_mask
 from wbapp.photos.sample import SAMPLE_SIDE
+from wbapp.resolving.look import find_look
 from wbapp.settings import Settings
 from wbapp.shoot import changes, mixing
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import Found
-from wbapp.shoot.look import find_look
+from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.saver import Saver
 from wbapp.shoot.shoot import Shoot
 from wbapp.words import counted
-from wbapp.workers.reader import Reader
+from wbapp.workers.analyser import Analyser
 
 Tell = Callable[[str], None]
 
@@ -66,7 +66,7 @@ class Options:
 
 
 def open_shoot(
-    photos: Sequence[Found],
+    photos: Sequence[PhotoFile],
     device: str,
     weights: Sequence[Path],
     tell: Tell,
@@ -77,9 +77,9 @@ def open_shoot(
     """With `edits`, it is the shoot as the window shows it, own weights and all."""
     chosen = Settings.load().own_weights(tell) if edits and not weights else Weights(weights)
     saver = Saver(tell=tell) if edits else None
-    shoot = Shoot(photos, Reader(device, tell), chosen, saver, saves=saves)
+    shoot = Shoot(photos, Analyser(device, tell), chosen, saver, saves=saves)
     if shoot.store_error:
-        shoot.reader.close()
+        shoot.analyser.close()
         raise shoot.store_error
     return shoot
 
@@ -91,7 +91,7 @@ def apply_options(
     reference = _reference(shoot, Path(options.match), options) if options.match else None
     _choose_method(shoot, options)
     estimate(shoot)
-    free = [entry for entry in shoot if entry.reading and not entry.decision.fix]
+    free = [entry for entry in shoot if entry.analysis and not entry.decision.fix]
     kept = {entry: entry.decision for entry in free}
     if options.light is not None:
         _give_light(shoot, free, options.light)
@@ -108,7 +108,7 @@ def apply_options(
     if options.gamma:
         shoot.make(changes.apply_gamma(free, True))
     _tone(shoot, options)
-    fixed = sum(bool(entry.reading) for entry in shoot) - sum(bool(each.reading) for each in free)
+    fixed = sum(bool(entry.analysis) for entry in shoot) - sum(bool(each.analysis) for each in free)
     if fixed and replace(options, exposure=None, sharpen=None, denoise=None) != Options():
         tell(f"The options pass over {counted(fixed)} that you set or accepted in the window.")
 
@@ -154,7 +154,7 @@ def _reference(shoot: Shoot, path: Path, options: Options) -> Entry:
     place = os.path.realpath(path)
     if entry := next((each for each in shoot if os.path.realpath(each.path) == place), None):
         return entry  # With the evidence of its scene, as it is itself exported.
-    own = Shoot([Found(path)], shoot.reader, shoot.weights, shoot.saver, saves=False)
+    own = Shoot([PhotoFile(path)], shoot.analyser, shoot.weights, shoot.saver, saves=False)
     _choose_method(own, replace(options, match=None))
     return own.wait().entries[0]
 
@@ -163,9 +163,9 @@ def _match(shoot: Shoot, entries: list[Entry], reference: Entry) -> None:
     if reference.error:
         raise UserError(f"{reference.path}: {describe(reference.error)}")
     edit = reference.edit
-    assert reference.reading and edit
-    coloured = [entry for entry in entries if entry.reading and not entry.reading.estimate.note]
-    shoot.refuse(shoot.make(mixing.match(coloured, reference.reading, edit)).refused)
+    assert reference.analysis and edit
+    coloured = [entry for entry in entries if entry.analysis and not entry.analysis.estimate.note]
+    shoot.refuse(shoot.make(mixing.match(coloured, reference.analysis, edit)).refused)
 
 
 def _give_light(shoot: Shoot, entries: list[Entry], rgb: Sequence[float]) -> None:
@@ -173,8 +173,8 @@ def _give_light(shoot: Shoot, entries: list[Entry], rgb: Sequence[float]) -> Non
     lights: dict[Entry, Light] = {}
     oddness: dict[type[Light], float] = {}
     for entry in entries:
-        assert entry.reading
-        camera = entry.reading.camera
+        assert entry.analysis
+        camera = entry.analysis.camera
         lights[entry] = light = camera.light(rgb)
         # Read as the wrong kind, a light is far greener or pinker than any lamp.
         tint = abs(light_to_mired(light, camera)[1])
@@ -183,7 +183,7 @@ def _give_light(shoot: Shoot, entries: list[Entry], rgb: Sequence[float]) -> Non
     fitting = {entry: light for entry, light in lights.items() if type(light) is meant}
     shoot.make(changes.set_own_lights("Light", fitting))
     for entry in lights.keys() - fitting.keys():
-        assert entry.reading
-        others = "rendered photos" if entry.reading.camera.is_sensor else "RAW files"
+        assert entry.analysis
+        others = "rendered photos" if entry.analysis.camera.is_sensor else "RAW files"
         cause = f"--light fits the {others} here and would ruin this photo; give it one of its own"
         shoot.refuse({entry: UserError(cause)})

@@ -18,8 +18,8 @@ from wbapp.estimators.methods import METHODS
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.rendering.light_map import LightMap
 from wbapp.rendering.mixture import Mixture
-from wbapp.shoot.decision import MIXED_MODES, Decision, Fix, Origin, Reach
-from wbapp.shoot.look import Look
+from wbapp.resolving.decision import MIXED_MODES, Decision, Fix, Origin, Reach
+from wbapp.resolving.look import Look
 
 FORMAT_VERSION = 2
 BY_CONTENT = "content "

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from wbapp.decoding.identity import Identity
 from wbapp.errors import StoreError
-from wbapp.photos.identity import Identity
 from wbapp.shoot.store import EditStore, Record, Stored
 
 _SECONDS_TO_GATHER = 0.1

@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from wbapp.decoding.identity import Identity
 from wbapp.errors import StoreError
 from wbapp.estimators.methods import METHODS
-from wbapp.estimators.reading import Reading
 from wbapp.networks.catalogue import Weights
-from wbapp.photos.identity import Identity
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.grouping import group
 from wbapp.shoot.guide import Guide
 from wbapp.shoot.history import History, Step
 from wbapp.shoot.saver import Saver
 from wbapp.shoot.store import Record, Stored
+from wbapp.workers.analyser import Analyser, Answer, Request
 from wbapp.workers.batch import Batch
-from wbapp.workers.reader import Answer, Question, Reader
 
 
 class OnDisk(NamedTuple):
@@ -36,15 +36,15 @@ class Shoot:
 
     def __init__(
         self,
-        photos: Sequence[Found],
-        reader: Reader,
+        photos: Sequence[PhotoFile],
+        analyser: Analyser,
         weights: Weights,
         saver: Saver | None = None,
         *,
         saves: bool = True,
     ) -> None:
         """With a `saver`, it starts from the saved edits and, if it `saves`, adds to them."""
-        self.reader, self.weights, self.history = reader, weights, History()
+        self.analyser, self.weights, self.history = analyser, weights, History()
         self.entries = [Entry(found) for found in photos]
         self.scenes: list[list[Entry]] = []
         """Each in order of time. Photos that are waiting or failed are in none."""
@@ -74,7 +74,7 @@ class Shoot:
 
     def close(self) -> None:
         """Raises StoreError if the edits cannot be saved, and may then be called again."""
-        self.reader.close(wait=True)
+        self.analyser.close(wait=True)
         self.save()
 
     def save(self) -> None:
@@ -84,7 +84,7 @@ class Shoot:
 
     def look_at_disk(self, known: dict[Path, Identity | None]) -> dict[Path, OnDisk]:
         """Return the files that are not as `known`, for `take_in`. Any thread may call this."""
-        found = zip(known, self.reader.identify(list(known)), strict=True)
+        found = zip(known, self.analyser.identify(list(known)), strict=True)
         changed = {path: now for path, now in found if now != known[path]}
         readable = {path: now for path, now in changed.items() if isinstance(now, Identity)}
         try:
@@ -102,7 +102,7 @@ class Shoot:
                 if entry.identity or not entry.error:
                     changed.append(entry)
                 self._set_identity(entry, None)
-                entry.question, entry.alone, entry.together, entry.error = None, None, None, now
+                entry.request, entry.alone, entry.together, entry.error = None, None, None, now
                 continue
             if now != entry.identity:
                 changed.append(entry)
@@ -113,23 +113,23 @@ class Shoot:
                 self._ask(entry)
         return changed
 
-    def questions(self) -> list[Question]:
+    def requests(self) -> list[Request]:
         """Return what has yet to be found out, for the reader."""
-        return [entry.question for entry in self.entries if entry.question and entry.waiting]
+        return [entry.request for entry in self.entries if entry.request and entry.waiting]
 
     def record(self, answer: Answer) -> Entry | None:
         """Take an answer that is still wanted. The first stands, so that no photo shifts."""
-        question, reading = answer
-        entry = self._by_path.get(question.path)
-        if not entry or entry.question != question or entry.alone:
+        request, analysis = answer
+        entry = self._by_path.get(request.path)
+        if not entry or entry.request != request or entry.alone:
             return None
-        if isinstance(reading, Exception):
-            entry.error = reading
+        if isinstance(analysis, Exception):
+            entry.error = analysis
             return entry
         # A mask for each photo would make memory grow with the shoot.
-        entry.alone = replace(reading, estimate=replace(reading.estimate, mask=None))
+        entry.alone = replace(analysis, estimate=replace(analysis.estimate, mask=None))
         entry.error = None
-        self._settle_stored(entry, reading)
+        self._settle_stored(entry, analysis)
         return entry
 
     def refuse(self, causes: dict[Entry, Exception]) -> None:
@@ -139,15 +139,15 @@ class Shoot:
 
     def estimate(self, batch: Batch) -> Iterator[Entry]:
         """Read every photo that is waiting, yielding each. Their edits are final at the end."""
-        while (questions := self.questions()) and not batch.closed:
-            for answer in self.reader.read(questions, batch):
+        while (requests := self.requests()) and not batch.closed:
+            for answer in self.analyser.read(requests, batch):
                 if (entry := self.record(answer)) and not entry.waiting:
                     yield entry
         self.regroup()
 
     def wait(self) -> "Shoot":
         """Estimate whatever is waiting."""
-        with Batch(len(self.questions())) as batch:
+        with Batch(len(self.requests())) as batch:
             for _ in self.estimate(batch):
                 pass
         return self
@@ -229,11 +229,11 @@ class Shoot:
             return
         method = entry.decision.method
         mask = entry.decision.mask if METHODS[method].uses_mask else None
-        question = Question(
+        request = Request(
             entry.path, entry.identity, method, self.weights, mask, entry.decision.mixed == "on"
         )
-        if question != entry.question:
-            entry.question, entry.alone, entry.together, entry.error = question, None, None, None
+        if request != entry.request:
+            entry.request, entry.alone, entry.together, entry.error = request, None, None, None
 
     def _set_identity(self, entry: Entry, identity: Identity | None) -> None:
         if entry.identity:
@@ -242,15 +242,15 @@ class Shoot:
             self._copies[identity.photo].append(entry)
         entry.identity = identity
 
-    def _settle_stored(self, entry: Entry, reading: Reading) -> None:
+    def _settle_stored(self, entry: Entry, analysis: Analysis) -> None:
         """Do what had to wait until the photo's capture time and kind were known."""
-        claim, entry.claim, taken = entry.claim, None, reading.facts.taken
+        claim, entry.claim, taken = entry.claim, None, analysis.facts.taken
         if claim and taken is not None and int(claim.taken) == int(taken):
             entry.decision = claim.decision
             self._keep([entry])
-        if (fix := entry.decision.fix) and not isinstance(fix.light, reading.camera.light):
+        if (fix := entry.decision.fix) and not isinstance(fix.light, analysis.camera.light):
             # Version 1 of the edits stored no kind, and a file's name can mislead.
-            light = reading.camera.light(fix.light)
+            light = analysis.camera.light(fix.light)
             entry.decision = replace(entry.decision, fix=replace(fix, light=light))
         self._ask(entry)
 

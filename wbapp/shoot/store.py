@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import platformdirs
 
+from wbapp.decoding.identity import Identity
 from wbapp.errors import StoreError, describe
-from wbapp.photos.identity import Identity
+from wbapp.resolving.decision import Decision
 from wbapp.shoot import records
-from wbapp.shoot.decision import Decision
 
 _SECONDS_TO_WAIT_FOR_A_LOCK = 5
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import angle
-from wbapp.photos.dng import Dng
+from wbapp.decoding.raw.dng import Dng
 from wbapp.photos.photo import Facts
 
 _FOLDERS = (

@@ -8,8 +8,8 @@ from lxml import etree
 
 from wbapp.colour.spaces import D50_XY, Array, srgb_to_linear
 from wbapp.errors import UserError
-from wbapp.photos.descriptions import Description
-from wbapp.photos.xmp import RDF, WBAPP
+from wbapp.metadata.descriptions import Description
+from wbapp.metadata.xmp import RDF, WBAPP
 from wbapp.sidecars.balance import Balance, NoSidecarError
 from wbapp.sidecars.darktable_history import DT, History
 from wbapp.sidecars.grade import KNOTS, Grade

@@ -7,7 +7,7 @@ import zlib
 from lxml import etree
 
 from wbapp.errors import UserError
-from wbapp.photos.xmp import RDF, Element, Xmp, get, namespace, put
+from wbapp.metadata.xmp import RDF, Element, Xmp, get, namespace, put
 
 DT = namespace("darktable", "http://darktable.sf.net/")
 

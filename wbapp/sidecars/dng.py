@@ -6,8 +6,8 @@ import exiv2
 
 from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
-from wbapp.photos.descriptions import Description
-from wbapp.photos.stamp import sealed
+from wbapp.metadata.descriptions import Description
+from wbapp.metadata.stamps import sealed
 from wbapp.rendering.options import Target
 from wbapp.sidecars.lightroom import CRS
 

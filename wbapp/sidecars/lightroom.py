@@ -2,8 +2,8 @@
 
 from wbapp.colour.temperature import light_to_mired
 from wbapp.errors import UserError
-from wbapp.photos.descriptions import Description
-from wbapp.photos.xmp import WBAPP, namespace
+from wbapp.metadata.descriptions import Description
+from wbapp.metadata.xmp import WBAPP, namespace
 from wbapp.sidecars.adobe_profiles import as_adobe_has_it
 from wbapp.sidecars.balance import FLAG_LABEL, Balance, NoSidecarError, check_range
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wbapp.atomic import write_whole
 from wbapp.errors import UserError, describe
-from wbapp.photos.descriptions import FLAG_KEYWORD
+from wbapp.metadata.descriptions import FLAG_KEYWORD
 from wbapp.sidecars import darktable, lightroom, rawtherapee
 from wbapp.sidecars.balance import Balance, NoSidecarError
 

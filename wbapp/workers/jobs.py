@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wbapp.colour.casts import NO_CAST
+from wbapp.decoding.identity import signature
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
-from wbapp.photos.identity import signature
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.palette import Palette
 from wbapp.photos.photo import Facts, Photo, Source
@@ -18,7 +18,7 @@ from wbapp.sidecars.grade import Grade, fit_grade
 
 
 @dataclass(frozen=True, eq=False)
-class Glance:
+class Overview:
     sample: Sample
     facts: Facts
     thumbnail: Thumbnail
@@ -28,13 +28,13 @@ class Glance:
 class _OpenFile:
     def __init__(self, path: Path, whole: bool) -> None:
         # Imported here, so that the app's own process never loads the decoders.
-        from wbapp.photos.read import open_source
+        from wbapp.decoding.read import open_source
 
         self.source: Source = open_source(path, whole=whole)
         self._whole: Photo | None = None
 
     def photo(self, longest_side: int | None = None) -> Photo:
-        from wbapp.photos.read import plain_errors
+        from wbapp.decoding.read import plain_errors
 
         with plain_errors():
             if longest_side:
@@ -56,16 +56,16 @@ def _open(path: Path, *, whole: bool = False) -> _OpenFile:
     return _last[key]
 
 
-def glance(path: Path) -> Glance:
+def overview(path: Path) -> Overview:
     source = _open(path).source
-    return Glance(
+    return Overview(
         source.sample, source.facts, Thumbnail.of(source.thumbnail), Palette.of(source.sample)
     )
 
 
 def glimpse(path: Path, longest_side: int) -> Photo:
     """Return whatever picture of it comes soonest."""
-    from wbapp.photos.embedded import embedded_preview
+    from wbapp.decoding.raw.embedded import embedded_preview
 
     embedded = path.suffix.lower() in RAW_SUFFIXES and embedded_preview(path, longest_side)
     return embedded or _open(path).source.thumbnail

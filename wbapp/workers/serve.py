@@ -38,7 +38,7 @@ def main() -> NoReturn:
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     prepare_decoding()
-    for name in ("wbapp.workers.jobs", "wbapp.photos.read"):  # Before the first job is sent.
+    for name in ("wbapp.workers.jobs", "wbapp.decoding.read"):  # Before the first job is sent.
         import_module(name)
     gc.freeze()  # So that collecting after each file does not go through the libraries.
     while True:

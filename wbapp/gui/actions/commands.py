@@ -30,10 +30,10 @@ class Commands:
         self._parts, self._window, self._workspace = parts, parts.window, parts.workspace
         self._settings = parts.workspace.settings
         self._looks, self.manual = Looks(parts), Manual(parts.window)
-        self._reader = Latest("read", parts.workspace.said.emit)
+        self._analyser = Latest("read", parts.workspace.said.emit)
 
     def stop(self) -> None:
-        self._reader.close()
+        self._analyser.close()
         self._looks.stop()
         self.manual.close()
 
@@ -70,14 +70,14 @@ class Commands:
 
     def choose_weights(self) -> None:
         def use(paths: list[Path]) -> None:
-            self._reader.submit(lambda: Weights(paths), self._parts.editing.use_weights)
+            self._analyser.submit(lambda: Weights(paths), self._parts.editing.use_weights)
 
         self._choose("Use Own Weights", "Weights (*.safetensors)", Mode.ExistingFiles, use)
 
     def choose_mask(self) -> None:
         def use(paths: list[Path]) -> None:
             if entry := self._workspace.current:
-                self._reader.submit(
+                self._analyser.submit(
                     lambda: pack_mask(read_mask(paths[0], SAMPLE_SIDE)),
                     lambda mask: self._parts.editing.set_mask(entry, mask),
                 )
@@ -96,7 +96,7 @@ class Commands:
             self._settings.monitor_profile = str(path or "")
 
         if path:
-            self._reader.submit(lambda: monitor.read_profile(path), use)
+            self._analyser.submit(lambda: monitor.read_profile(path), use)
         else:
             use(monitor.system_profile(self._window))
 
@@ -109,7 +109,7 @@ class Commands:
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(
             f"wbapp {__version__}\nGets a photo's white balance right.\n\n"
-            f"Device: {self._workspace.reader.device_name}\n"
+            f"Device: {self._workspace.analyser.device_name}\n"
             f"Weights: {weights or 'as shipped'}\nMonitor profile: {profile}\n\n"
             "After Oh and Kim's illuminant classifier and Afifi's semantic white balance."
         )

@@ -7,8 +7,8 @@ from wbapp.atomic import write_whole
 from wbapp.errors import UserError
 from wbapp.gui.actions.parts import Parts
 from wbapp.gui.threads import Latest
+from wbapp.resolving.look import Look, is_look, read_look
 from wbapp.shoot import learning
-from wbapp.shoot.look import Look, is_look, read_look
 
 
 class Looks:

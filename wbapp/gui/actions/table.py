@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from wbapp.gui.actions.commands import Commands
 from wbapp.gui.actions.parts import Parts
 from wbapp.networks.catalogue import Weights
-from wbapp.shoot.decision import Decision
+from wbapp.resolving.decision import Decision
 
 Key = QKeySequence.StandardKey
 

@@ -11,12 +11,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from wbapp.colour.profiles import Space
+from wbapp.decoding.identity import Identity
 from wbapp.errors import UserError
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.threads import Latest
 from wbapp.gui.viewer.display import Display
 from wbapp.gui.viewer.frames import small_image
-from wbapp.photos.identity import Identity
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo
 from wbapp.rendering.edit import Edit
 from wbapp.shoot.entry import Entry
@@ -42,7 +42,7 @@ class Thumbnails(QObject):
 
     def __init__(self, workspace: Workspace, display: Display) -> None:
         super().__init__()
-        self._reader, self._display = workspace.reader, display
+        self._analyser, self._display = workspace.analyser, display
         self._images: OrderedDict[Entry, _Drawn] = OrderedDict()
         self._stale: dict[Entry, _Wanted] = {}
         self._busy = False
@@ -96,11 +96,11 @@ class Thumbnails(QObject):
         return None
 
     def _unpack(self, path: Path, identity: Identity, was_read: bool) -> Photo:
-        if not (packed := self._reader.thumbnail(identity)):
+        if not (packed := self._analyser.thumbnail(identity)):
             if not was_read:
                 return self._decoder.call(jobs.glimpse, path, THUMBNAIL_SIDE)
-            packed = self._decoder.call(jobs.glance, path).thumbnail  # The cache has dropped it.
-            self._reader.keep_thumbnail(identity, packed)
+            packed = self._decoder.call(jobs.overview, path).thumbnail  # The cache has dropped it.
+            self._analyser.keep_thumbnail(identity, packed)
         return packed.photo()
 
     def _keep(self, images: dict[Entry, _Drawn]) -> None:

@@ -39,7 +39,7 @@ class Arrangement:
         shown = [entry for entry in in_order if self._admits(entry)]
         if self.by_doubt:
             shown.sort(
-                key=lambda e: (e.needs_a_look, e.reading.doubt if e.reading else -1), reverse=True
+                key=lambda e: (e.needs_a_look, e.analysis.doubt if e.analysis else -1), reverse=True
             )
         return shown
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from wbapp.decoding.identity import Identity
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import CHART_METHOD
-from wbapp.estimators.reading import Reading
 from wbapp.gui.model.survey import Survey
 from wbapp.gui.model.workspace import Workspace
-from wbapp.photos.identity import Identity
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.entry import Entry
-from wbapp.workers.reader import Answer
+from wbapp.workers.analyser import Answer
 
 
 class Charts(QObject):
@@ -21,7 +21,7 @@ class Charts(QObject):
         super().__init__()
         self._workspace = workspace
         self._searched: dict[str, Estimate | None] = {}
-        self._survey = Survey(workspace.reader, self._heard, workspace.said.emit)
+        self._survey = Survey(workspace.analyser, self._heard, workspace.said.emit)
         workspace.opened.connect(lambda: self._survey.ask(()))
         workspace.grouped.connect(self._search)
 
@@ -43,15 +43,15 @@ class Charts(QObject):
         def is_new(identity: Identity) -> bool:
             return identity.file not in self._searched
 
-        own = (entry.question for entry in self._workspace.shoot if entry.alone and not entry.raw)
+        own = (entry.request for entry in self._workspace.shoot if entry.alone and not entry.raw)
         self._survey.ask([
-            replace(question, method=CHART_METHOD, mask=None)
-            for question in own if question and is_new(question.identity)
+            replace(request, method=CHART_METHOD, mask=None)
+            for request in own if request and is_new(request.identity)
         ])  # fmt: skip
 
     def _heard(self, answers: list[Answer]) -> None:
-        for question, answer in answers:
-            self._searched[question.identity.file] = None
-            if isinstance(answer, Reading) and answer.estimate.outline:
-                self._searched[question.identity.file] = answer.estimate
+        for request, answer in answers:
+            self._searched[request.identity.file] = None
+            if isinstance(answer, Analysis) and answer.estimate.outline:
+                self._searched[request.identity.file] = answer.estimate
                 self.found.emit()

@@ -6,15 +6,15 @@ from PySide6.QtCore import QObject, Signal
 
 from wbapp.colour.lights import Light
 from wbapp.colour.temperature import light_to_mired, mired_to_light
-from wbapp.estimators.reading import Reading
 from wbapp.gui.model.workspace import Workspace
 from wbapp.networks.catalogue import Weights
 from wbapp.rendering.edit import Edit
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Origin, Reach
+from wbapp.resolving.look import MOOD, Look
 from wbapp.shoot import changes, mixing
 from wbapp.shoot.changes import Change, Changed
-from wbapp.shoot.decision import Origin, Reach
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.look import MOOD, Look
 
 _TIME_LAPSE_FRAMES = 15
 
@@ -36,7 +36,7 @@ class Editing(QObject):
         self.looks: list[Look] = [MOOD]
         self.trial: Light | None = None
         """A light that is shown while the pointer rests on it, and is not kept."""
-        self.copied: tuple[Reading, Edit] | None = None
+        self.copied: tuple[Analysis, Edit] | None = None
         self.pointed: int | None = None
         """The light whose reach is shown, while the pointer rests on it."""
         self._chosen: int | None = None
@@ -51,9 +51,9 @@ class Editing(QObject):
     def lights(self) -> list[Light]:
         """Those of the photo on screen, however far they are evened out."""
         entry, edit = self._workspace.current, self.edit
-        if not (entry and entry.reading and edit):
+        if not (entry and entry.analysis and edit):
             return []
-        return replace(edit, evenness=1.0).lights(entry.reading.before, entry.reading.camera)
+        return replace(edit, evenness=1.0).lights(entry.analysis.before, entry.analysis.camera)
 
     @property
     def chosen(self) -> int:
@@ -71,9 +71,9 @@ class Editing(QObject):
     def edit_with(self, light: Light) -> Edit | None:
         """Return what choosing this light would give."""
         entry, edit = self._workspace.current, self.edit
-        if not (entry and entry.reading and edit):
+        if not (entry and entry.analysis and edit):
             return None
-        return mixing.with_light(edit, entry.reading, self.chosen, light)
+        return mixing.with_light(edit, entry.analysis, self.chosen, light)
 
     def choose_light(self, index: int) -> None:
         self._chosen = index
@@ -89,7 +89,7 @@ class Editing(QObject):
         self._make(mixing.set_mode(self.reach(), mode))
 
     def pick(self, grey: Light, spot: mixing.Spot, green: float) -> None:
-        if (entry := self._workspace.current) and entry.reading:
+        if (entry := self._workspace.current) and entry.analysis:
             light = mixing.light_for_grey(entry, self.chosen, grey, spot, green)
             self.set_light(light, origin=Origin.picked)
 
@@ -121,7 +121,7 @@ class Editing(QObject):
     def set_light(self, light: Light, gesture: object = None, origin: Origin = Origin.set) -> None:
         """Changes with the same `gesture`, such as one drag, are undone together."""
         entry = self._workspace.current
-        if entry and entry.reading:
+        if entry and entry.analysis:
             selected = self._workspace.selected()
             fix = entry.decision.fix
             leads = (
@@ -130,18 +130,18 @@ class Editing(QObject):
                 else self.leading
             )
             reach = Reach.lead if leads else Reach.photo
-            change = changes.set_light(selected, light, entry.reading, origin, reach)
+            change = changes.set_light(selected, light, entry.analysis, origin, reach)
             if entry.mixture and (edit := self.edit_with(light)):
                 others = [each for each in selected if each not in entry.with_jpeg]
                 change = mixing.set_light(entry, self.chosen, light, origin, reach)
-                change.decisions.update(mixing.match(others, entry.reading, edit).decisions)
+                change.decisions.update(mixing.match(others, entry.analysis, edit).decisions)
             self._make(change, gesture)
 
     def nudge(self, mired: float, tint: float) -> None:
         """Make the photo so much warmer and pinker. A run of nudges is undone together."""
         entry, light = self._workspace.current, self.light
-        if entry and entry.reading and light:
-            camera = entry.reading.camera
+        if entry and entry.analysis and light:
+            camera = entry.analysis.camera
             own_mired, own_tint = light_to_mired(light, camera)
             self.set_light(mired_to_light(own_mired - mired, own_tint + tint, camera), "nudge")
 
@@ -175,11 +175,11 @@ class Editing(QObject):
         self._make(changes.release_scenes(self._in_selected_scenes()))
 
     def match_to(self, reference: Entry) -> None:
-        if reference.reading and (edit := reference.edit):
+        if reference.analysis and (edit := reference.edit):
             others = [
                 each for each in self._workspace.selected() if each not in reference.with_jpeg
             ]
-            self._make(mixing.match(others, reference.reading, edit))
+            self._make(mixing.match(others, reference.analysis, edit))
 
     def _in_selected_scenes(self) -> list[Entry]:
         shoot = self._workspace.shoot
@@ -187,7 +187,7 @@ class Editing(QObject):
         return [each for entry in scenes.values() for each in shoot.scene_of(entry)]
 
     def use_as_shot(self) -> None:
-        own = {each: each.reading.before for each in self._workspace.selected() if each.reading}
+        own = {each: each.analysis.before for each in self._workspace.selected() if each.analysis}
         self._make(changes.set_own_lights("As shot", own))
 
     def adjust(self, gesture: object = None, **amounts: float) -> None:
@@ -234,8 +234,8 @@ class Editing(QObject):
 
     def copy(self) -> None:
         entry, edit = self._workspace.current, self.edit
-        if entry and entry.reading and edit:
-            self.copied = entry.reading, edit
+        if entry and entry.analysis and edit:
+            self.copied = entry.analysis, edit
             self.changed.emit()
 
     def paste(self) -> None:

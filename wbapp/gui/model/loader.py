@@ -14,8 +14,8 @@ from wbapp.errors import UserError
 from wbapp.gui.threads import Latest
 from wbapp.photos.photo import Photo
 from wbapp.workers import jobs
+from wbapp.workers.analyser import Analyser, Request
 from wbapp.workers.decoder import Decoder, core_count
-from wbapp.workers.reader import Question, Reader
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of the full-size photo."""
@@ -26,7 +26,7 @@ _GLIMPSE_SIDE = 1200
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
-    glance: jobs.Glance
+    overview: jobs.Overview
     preview: Photo
     thumbnail: Photo
     cloud: Array
@@ -37,14 +37,14 @@ class Loader:
     """Each of the three jobs has a process of its own, so that none waits for another."""
 
     def __init__(
-        self, reader: Reader, first: Decoder, preview_side: int, failed: Callable[[str], None]
+        self, analyser: Analyser, first: Decoder, preview_side: int, failed: Callable[[str], None]
     ) -> None:
-        self._reader, self._side = reader, preview_side
+        self._analyser, self._side = analyser, preview_side
         self.prepare: Callable[[Loaded], object] = lambda loaded: None
         """Called in the worker for each photo that is decoded ahead of time."""
         self._cache: OrderedDict[str, Loaded] = OrderedDict()
         self._lock = threading.Lock()
-        self._ahead_of: Sequence[Question] = ()
+        self._ahead_of: Sequence[Request] = ()
         self._shown, self._detailed = first, Decoder(core_count())
         self._ahead = Decoder(background=True)
         self._loading, self._glimpsing, self._prefetching, self._detailing = (
@@ -57,14 +57,14 @@ class Loader:
 
     def load(
         self,
-        photo: Question,
+        photo: Request,
         then: Callable[[Loaded | Exception], None],
         meanwhile: Callable[[Photo | None], None],
     ) -> None:
         """Call `then` with the photo or its failure: at once, if it is cached."""
 
         def thumbnail() -> Photo | None:
-            packed = self._reader.thumbnail(photo.identity)
+            packed = self._analyser.thumbnail(photo.identity)
             return packed.photo() if packed else None
 
         def decode(first: Photo | None) -> None:
@@ -92,7 +92,7 @@ class Loader:
 
         self._loading.submit(work, then)
 
-    def prefetch(self, photos: Sequence[Question]) -> None:
+    def prefetch(self, photos: Sequence[Request]) -> None:
         prepare = self.prepare
 
         def work() -> None:
@@ -109,7 +109,7 @@ class Loader:
     def detail(self, path: Path, box: Box, side: int, then: Callable[[Photo], None]) -> None:
         self._detailing.submit(lambda: self._detailed.call(jobs.detail, path, box, side), then)
 
-    def cached(self, photo: Question) -> Loaded | None:
+    def cached(self, photo: Request) -> Loaded | None:
         with self._lock:
             if photo.identity.file in self._cache:
                 self._cache.move_to_end(photo.identity.file)
@@ -121,16 +121,16 @@ class Loader:
         for decoder in (self._shown, self._ahead, self._detailed):
             decoder.close()
 
-    def _decode(self, decoder: Decoder, photo: Question) -> Loaded | Exception:
+    def _decode(self, decoder: Decoder, photo: Request) -> Loaded | Exception:
         if loaded := self.cached(photo):
             return loaded
         try:
-            glance = decoder.call(jobs.glance, photo.path)
+            overview = decoder.call(jobs.overview, photo.path)
             preview = decoder.call(jobs.preview, photo.path, self._side)
         except (UserError, OSError, MemoryError) as error:
             return error
-        colours = cloud(glance.sample.linear, glance.sample.camera)
-        loaded = Loaded(glance, preview, glance.thumbnail.photo(), colours)
+        colours = cloud(overview.sample.linear, overview.sample.camera)
+        loaded = Loaded(overview, preview, overview.thumbnail.photo(), colours)
         with self._lock:
             self._cache[photo.identity.file] = loaded
             while len(self._cache) > CACHED_PHOTOS:

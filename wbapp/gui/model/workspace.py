@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from wbapp.errors import WeightsError, describe
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, Method
-from wbapp.estimators.reading import Reading
 from wbapp.gui.model.arrangement import Arrangement
 from wbapp.gui.model.loader import Loaded, Loader
 from wbapp.gui.model.names import telling_starts
@@ -19,6 +18,7 @@ from wbapp.gui.model.survey import Survey
 from wbapp.gui.threads import Courier, Latest
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.photo import Photo
+from wbapp.resolving.analysis import Analysis
 from wbapp.settings import Settings
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import Search, find_photos
@@ -26,8 +26,8 @@ from wbapp.shoot.grouping import worth_most
 from wbapp.shoot.saver import Saver
 from wbapp.shoot.shoot import OnDisk, Shoot
 from wbapp.words import counted
+from wbapp.workers.analyser import Analyser, Answer, Request
 from wbapp.workers.decoder import Decoder
-from wbapp.workers.reader import Answer, Question, Reader
 
 _MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE = 1500
 
@@ -52,8 +52,8 @@ class Workspace(QObject):
         super().__init__()
         self.settings, self._courier = settings, Courier()
         tell = partial(self._courier.post, self.said.emit)
-        self.reader, self.saver = Reader(device, tell), Saver(tell=tell)
-        self.shoot = Shoot([], self.reader, weights)
+        self.analyser, self.saver = Analyser(device, tell), Saver(tell=tell)
+        self.shoot = Shoot([], self.analyser, weights)
         self.entries: list[Entry] = []
         """The shoot's photos in the order in which they are shown."""
         self.selection: set[Entry] = set()
@@ -69,12 +69,12 @@ class Workspace(QObject):
         self._scenes_shown: object = None
         self.waiting = 0
         """How many photos have yet to be estimated."""
-        self._showing: Question | None = None
+        self._showing: Request | None = None
         self._after_check: list[Callable[[], object]] = []
         self._finder = Latest("find", self._not_opened)
         self._watcher, self._checker = (Latest(name, self.said.emit) for name in ("watch", "check"))
-        self.survey = Survey(self.reader, self._heard, self.said.emit)
-        self.loader = Loader(self.reader, decoder, preview_side, self.said.emit)
+        self.survey = Survey(self.analyser, self._heard, self.said.emit)
+        self.loader = Loader(self.analyser, decoder, preview_side, self.said.emit)
         self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE)
         self._watching.timeout.connect(self._watch_current)
         self._watching.start()
@@ -94,7 +94,7 @@ class Workspace(QObject):
             part.close()
         self.survey.close()
         self.loader.close()
-        self.reader.close()
+        self.analyser.close()
 
     def open(self, paths: Sequence[Path], *, recursive: bool | None = None, at: str = "") -> None:
         absolute, weights = [path.absolute() for path in paths], self.shoot.weights
@@ -106,8 +106,8 @@ class Workspace(QObject):
                 search = find_photos(absolute, recursive=True)
             in_turn = sorted(search.photos, key=lambda each: str(each.path) != at)
             self._courier.post(self.found.emit, in_turn)
-            shoot = Shoot(search.photos, self.reader, weights, self.saver)
-            for answer in self.reader.known(shoot.questions()):
+            shoot = Shoot(search.photos, self.analyser, weights, self.saver)
+            for answer in self.analyser.known(shoot.requests()):
                 shoot.record(answer)
             shoot.regroup()
             return search, shoot
@@ -193,17 +193,17 @@ class Workspace(QObject):
         """Start on whatever a change to the shoot has left to be estimated."""
         if self.shoot.scenes is not self._scenes_shown:
             self.arrange(self.arrangement)
-        now, before = self.current.question if self.current else None, self._showing
+        now, before = self.current.request if self.current else None, self._showing
         if now != before:
             if now and before and now.identity == before.identity and self.loaded:
                 self._showing, self.opinions = now, {}
                 self._ask_opinions()
             else:
                 self._load_current()
-        if questions := self.shoot.questions():
-            self._survey(questions)
-        if questions or self.waiting:
-            self.waiting = len(questions)
+        if requests := self.shoot.requests():
+            self._survey(requests)
+        if requests or self.waiting:
+            self.waiting = len(requests)
             self.estimated.emit(None)
 
     def check_files(self, then: Callable[[], object] = lambda: None) -> None:
@@ -256,7 +256,7 @@ class Workspace(QObject):
         self.entries, self._scenes_shown = self.arrangement.of(shoot), shoot.scenes
         self.current, self.selection = None, set()
         self.name_starts = telling_starts(entry.path for entry in shoot)
-        self.waiting = len(shoot.questions())
+        self.waiting = len(shoot.requests())
         self.opened.emit()
         self.show(next((entry for entry in self.entries if entry.path == at), self.entries[0]))
         if not self.waiting:
@@ -265,12 +265,12 @@ class Workspace(QObject):
     def _load_current(self) -> None:
         entry = self.current
         assert entry
-        self.loaded, self.glimpse, self.opinions, self._showing = None, None, {}, entry.question
+        self.loaded, self.glimpse, self.opinions, self._showing = None, None, {}, entry.request
         self.loader.drop()
-        if question := entry.question:
-            self.loader.load(question, partial(self._arrived, entry), self._glimpsed)
+        if request := entry.request:
+            self.loader.load(request, partial(self._arrived, entry), self._glimpsed)
         else:
-            self._survey(self.shoot.questions())
+            self._survey(self.shoot.requests())
         if not self.loaded:
             self.shown.emit()
 
@@ -288,53 +288,53 @@ class Workspace(QObject):
             self.loaded = loaded
             self._ask_opinions()
         self.shown.emit()
-        self._survey(self.shoot.questions())  # Only now, so that the first picture comes first.
+        self._survey(self.shoot.requests())  # Only now, so that the first picture comes first.
         index = self.entries.index(entry) if entry in self.entries else 0
         near = [
             self.entries[i] for i in (index + 1, index + 2, index - 1) if 0 <= i < len(self.entries)
         ]
-        self.loader.prefetch([each.question for each in near if each.question])
+        self.loader.prefetch([each.request for each in near if each.request])
 
-    def _survey(self, questions: list[Question]) -> None:
+    def _survey(self, requests: list[Request]) -> None:
         # A lone photo on screen is decoded already.
-        if questions and (questions != [self._showing] or self.method.needs_chart):
-            self.survey.ask(questions)
+        if requests and (requests != [self._showing] or self.method.needs_chart):
+            self.survey.ask(requests)
 
     def _ask_opinions(self) -> None:
-        entry, loaded, question = self.current, self.loaded, self._showing
-        if not (entry and loaded and question):
+        entry, loaded, request = self.current, self.loaded, self._showing
+        if not (entry and loaded and request):
             return
 
-        def heard(asked: Question, answer: Reading | Exception) -> None:
-            if question == self._showing and isinstance(answer, Reading):
+        def heard(asked: Request, answer: Analysis | Exception) -> None:
+            if request == self._showing and isinstance(answer, Analysis):
                 self.opinions[asked.method] = answer.estimate
-            if asked == question:
+            if asked == request:
                 self._heard([(asked, answer)])
             elif isinstance(answer, Exception):
                 self.said.emit(describe(answer))
             self.estimated.emit(entry)
 
         if entry.alone and not self.method.uses_mask:  # Entries do not keep their masks.
-            self.opinions.setdefault(question.method, entry.alone.estimate)
+            self.opinions.setdefault(request.method, entry.alone.estimate)
         # The default is always asked, since the plot shows its clusters. Last in is first out.
         others = [
             name for name, each in METHODS.items() if each.looks_at_pixels and not each.needs_chart
         ]
-        wanted = [question.method, DEFAULT_METHOD, *(others if self.compare_methods else ())]
+        wanted = [request.method, DEFAULT_METHOD, *(others if self.compare_methods else ())]
         for method in reversed(dict.fromkeys(wanted)):
             if METHODS[method].needs_chart:  # Which takes a decoder, so the survey does it.
-                self._survey(self.shoot.questions())
+                self._survey(self.shoot.requests())
             elif method not in self.opinions:
                 mask = entry.decision.mask if METHODS[method].uses_mask else None
-                asked = replace(question, method=method, mask=mask)
+                asked = replace(request, method=method, mask=mask)
                 self._courier.when_done(
-                    self.reader.read_now(asked, loaded.glance), partial(heard, asked)
+                    self.analyser.read_now(asked, loaded.overview), partial(heard, asked)
                 )
 
     def _heard(self, answers: list[Answer]) -> None:
-        for question, answer in answers:
-            if isinstance(answer, WeightsError) and question.weights.own:
-                if question.weights is self.shoot.weights:
+        for request, answer in answers:
+            if isinstance(answer, WeightsError) and request.weights.own:
+                if request.weights is self.shoot.weights:
                     self.said.emit(f"{answer}. The shipped weights are used in its place.")
                     self.shoot.use_weights(Weights(), undoable=False)
                     self.catch_up()
@@ -348,7 +348,7 @@ class Workspace(QObject):
         self.estimated.emit(self.current if self.current in news else news[-1])
 
     def _count_down(self) -> None:
-        self.waiting = len(self.shoot.questions())
+        self.waiting = len(self.shoot.requests())
         if not self.waiting:
             self.shoot.regroup()
             self.arrange(self.arrangement)

@@ -12,7 +12,6 @@ from wbapp.colour.lights import Light
 from wbapp.estimators.estimate import Peak
 from wbapp.estimators.methods import DEFAULT_METHOD
 from wbapp.estimators.probabilities import likeliest_answers
-from wbapp.estimators.reading import Reading
 from wbapp.gui import theme
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
@@ -20,6 +19,7 @@ from wbapp.gui.threads import Latest
 from wbapp.gui.viewer.display import Display
 from wbapp.gui.viewer.frames import small_image
 from wbapp.rendering.edit import Edit
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.mixing import with_light
 
@@ -28,24 +28,24 @@ _Shown = tuple[Light, str, QImage]
 _LARGEST_PREVIEW = 180
 
 
-def _caption(peak: Peak, reading: Reading) -> str:
-    camera = reading.camera
-    change = main_effect(peak.light, reading.suggested, camera)
-    if peak.light == reading.before:
+def _caption(peak: Peak, analysis: Analysis) -> str:
+    camera = analysis.camera
+    change = main_effect(peak.light, analysis.suggested, camera)
+    if peak.light == analysis.before:
         change = "as shot"
     elif camera.is_sensor and change not in ("greener", "pinker"):  # Kelvin cannot tell those.
-        return f"{round(reading.temperature(peak.light)[0], -1):.0f} K · {peak.probability:.0%}"
+        return f"{round(analysis.temperature(peak.light)[0], -1):.0f} K · {peak.probability:.0%}"
     return f"{change.capitalize()} · {peak.probability:.0%}"
 
 
-def _captioned(peaks: list[Peak], reading: Reading) -> dict[Light, str]:
+def _captioned(peaks: list[Peak], analysis: Analysis) -> dict[Light, str]:
     """The camera's own balance is always among them, and stands for a peak that looks like it."""
     captions: dict[Light, str] = {}
     for peak in peaks:
-        if main_effect(peak.light, reading.before, reading.camera) == "same":
-            peak = replace(peak, light=reading.before)
-        captions.setdefault(peak.light, _caption(peak, reading))
-    captions.setdefault(reading.before, "As shot")
+        if main_effect(peak.light, analysis.before, analysis.camera) == "same":
+            peak = replace(peak, light=analysis.before)
+        captions.setdefault(peak.light, _caption(peak, analysis))
+    captions.setdefault(analysis.before, "As shot")
     return captions
 
 
@@ -96,7 +96,7 @@ class Answers(QWidget):
         column.setSpacing(3)
         column.addLayout(row)
         column.addWidget(self.verdict)
-        self._reading: Reading | None = None
+        self._analysis: Analysis | None = None
         self._chosen = 0
         self._worker = Latest("answers", workspace.said.emit)
         workspace.shown.connect(self._refresh)
@@ -113,23 +113,23 @@ class Answers(QWidget):
 
     def _edited(self) -> None:
         entry = self._workspace.current
-        if entry and (entry.reading is not self._reading or self._editing.chosen != self._chosen):
+        if entry and (entry.analysis is not self._analysis or self._editing.chosen != self._chosen):
             self._refresh()
-        elif entry and entry.reading:
+        elif entry and entry.analysis:
             self.verdict.setText(entry.verdict)
 
     def _refresh(self) -> None:
         entry, loaded = self._workspace.current, self._workspace.loaded
-        self._reading = reading = entry.reading if entry and not entry.error else None
+        self._analysis = analysis = entry.analysis if entry and not entry.error else None
         self._chosen = self._editing.chosen
         waiting = "Estimating the light…" if entry and not entry.error else ""
-        self.verdict.setText(entry.verdict if entry and reading else waiting)
+        self.verdict.setText(entry.verdict if entry and analysis else waiting)
         self._worker.drop()
-        if not (reading and loaded):
+        if not (analysis and loaded):
             self._show([])
             return
-        own, screen = reading.estimate, self._display.screen
-        edit, chosen = self._editing.edit or Edit(reading.before), self._editing.chosen
+        own, screen = analysis.estimate, self._display.screen
+        edit, chosen = self._editing.edit or Edit(analysis.before), self._editing.chosen
         estimate = (
             own if own.centres is not None else self._workspace.opinions.get(DEFAULT_METHOD, own)
         )
@@ -138,9 +138,9 @@ class Answers(QWidget):
         def work() -> list[_Shown]:
             photo = loaded.thumbnail.fitted(side)
             draw = partial(small_image, photo, screen=screen)
-            captions = _captioned(likeliest_answers(estimate, count - 1), reading)
+            captions = _captioned(likeliest_answers(estimate, count - 1), analysis)
             return [
-                (light, caption, draw(with_light(edit, reading, chosen, light)))
+                (light, caption, draw(with_light(edit, analysis, chosen, light)))
                 for light, caption in captions.items()
             ]
 

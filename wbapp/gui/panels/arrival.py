@@ -12,7 +12,7 @@ from wbapp.gui.viewer.display import Display
 from wbapp.gui.viewer.frames import small_image
 from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
-from wbapp.shoot.finding import Found
+from wbapp.shoot.finding import PhotoFile
 from wbapp.words import counted
 
 _MANY_PHOTOS = 200
@@ -33,7 +33,7 @@ class Arrival(QWidget):
         column.addWidget(self.caption, alignment=Qt.AlignmentFlag.AlignHCenter)
         workspace.found.connect(self._found)
 
-    def _found(self, photos: Sequence[Found]) -> None:
+    def _found(self, photos: Sequence[PhotoFile]) -> None:
         if self._workspace.current:  # The open shoot stays in use until the next is ready.
             return
         self.image = None

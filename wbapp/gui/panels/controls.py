@@ -22,14 +22,14 @@ from wbapp.colour.temperature import (
     mired_to_light,
     temperature_to_light,
 )
-from wbapp.estimators.reading import Reading
 from wbapp.gui import theme
 from wbapp.gui.choice import Choice
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.panels.sliders import Scale, SliderRow
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.look import Look
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.look import Look
 from wbapp.words import counted
 
 _SWITCHES = {
@@ -167,22 +167,22 @@ class Controls(QWidget):
         editing.changed.connect(self._refresh)
 
     @property
-    def _reading(self) -> Reading | None:
+    def _analysis(self) -> Analysis | None:
         entry = self._workspace.current
-        return entry.reading if entry and not entry.error else None
+        return entry.analysis if entry and not entry.error else None
 
     def _set_light(self, gesture: object) -> None:
-        if reading := self._reading:
-            light = mired_to_light(-self.temperature.value, self.tint.value, reading.camera)
+        if analysis := self._analysis:
+            light = mired_to_light(-self.temperature.value, self.tint.value, analysis.camera)
             self._editing.set_light(light, gesture)
 
     def _use_preset(self, name: str) -> None:
-        if not (reading := self._reading):
+        if not (analysis := self._analysis):
             return
         if name == "Auto":
             self._editing.reset()
         elif name in PRESETS:
-            self._editing.set_light(_preset_lights(reading.camera)[name])
+            self._editing.set_light(_preset_lights(analysis.camera)[name])
         else:
             self._editing.use_as_shot()
 
@@ -199,33 +199,33 @@ class Controls(QWidget):
         self.look.setCurrentIndex(looks.index(chosen))
 
     def _refresh(self) -> None:
-        entry, reading, edit = self._workspace.current, self._reading, self._editing.edit
+        entry, analysis, edit = self._workspace.current, self._analysis, self._editing.edit
         self._show_look(entry.decision.look if entry else None)
         for row in (self.temperature, self.tint, self.strength, self.warmth, self.exposure):
-            row.set_available(reading is not None)
-        is_raw = reading is not None and reading.camera.is_sensor
+            row.set_available(analysis is not None)
+        is_raw = analysis is not None and analysis.camera.is_sensor
         for name, box in self.switches.items():
             box.setChecked(is_raw and edit is not None and getattr(edit, name))
             box.setEnabled(is_raw)
-        self.preset.setEnabled(reading is not None)
+        self.preset.setEnabled(analysis is not None)
         many = len(self._workspace.shoot) > 1
         self.everywhere.setChecked(self._editing.widened)
         reach = len(self._editing.reach())
         self.reach.setText(f"Reaches {counted(reach)}" if reach > 1 else "Reaches this photo")
         self.reach.setVisible(many)
         self.everywhere.setVisible(many)
-        if not (reading and edit and (light := self._editing.light)):
+        if not (analysis and edit and (light := self._editing.light)):
             return
         # Far from daylight, several slider positions give one light. The user's own stays put.
-        showing = mired_to_light(-self.temperature.value, self.tint.value, reading.camera)
+        showing = mired_to_light(-self.temperature.value, self.tint.value, analysis.camera)
         if angle(showing, light) > 1e-3:
-            mired, tint = light_to_mired(light, reading.camera)
+            mired, tint = light_to_mired(light, analysis.camera)
             self.temperature.show_value(-mired)
             self.tint.show_value(tint)
         self.strength.show_value(edit.strength * 100)
         self.warmth.show_value(edit.warmth)
         self.exposure.show_value(edit.exposure * 100)
-        known = {"As shot": reading.before, **_preset_lights(reading.camera)}
+        known = {"As shot": analysis.before, **_preset_lights(analysis.camera)}
         name = (
             "Auto"
             if entry and not entry.decision.fix
@@ -236,4 +236,4 @@ class Controls(QWidget):
         self.preset.setCurrentIndex(self.preset.findText(name))
         # A preset names the light of a scene, which a camera has taken out of a JPEG already.
         for index in range(2, self.preset.count()):
-            self.preset.model().item(index).setEnabled(reading.camera.is_sensor)  # type: ignore[attr-defined]
+            self.preset.model().item(index).setEnabled(analysis.camera.is_sensor)  # type: ignore[attr-defined]

@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
 
 from wbapp.estimators.methods import METHODS
-from wbapp.estimators.reading import Reading
 from wbapp.gui import theme
 from wbapp.gui.choice import Choice
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
+from wbapp.resolving.analysis import Analysis
 
 
-def shot_details(reading: Reading) -> list[str]:
-    facts, parts = reading.facts, [reading.facts.camera_name]
+def shot_details(analysis: Analysis) -> list[str]:
+    facts, parts = analysis.facts, [analysis.facts.camera_name]
     if facts.taken is not None:
         parts.append(f"{datetime.fromtimestamp(facts.taken, UTC):%Y-%m-%d %H:%M:%S}")
     if seconds := facts.shutter:
@@ -21,8 +21,8 @@ def shot_details(reading: Reading) -> list[str]:
     parts.append(f"f/{facts.aperture:.2g}" if facts.aperture else "")
     parts.append(f"ISO {facts.iso:.0f}" if facts.iso else "")
     parts.append("flash" if facts.flash else "")
-    if reading.camera.is_sensor:
-        parts.append(f"shot at {round(reading.temperature(reading.before)[0], -1):.0f} K")
+    if analysis.camera.is_sensor:
+        parts.append(f"shot at {round(analysis.temperature(analysis.before)[0], -1):.0f} K")
     return [part for part in parts if part]
 
 
@@ -56,5 +56,5 @@ class Advanced(QWidget):
         self.method.setCurrentIndex(self.method.findData(entry and entry.decision.method))
         self.gamma.setVisible(self._workspace.method.has_gamma)
         self.gamma.setChecked(bool(edit and edit.gamma != 1))
-        degrees = entry.reading.estimate.uncertainty if entry and entry.reading else None
+        degrees = entry.analysis.estimate.uncertainty if entry and entry.analysis else None
         self.uncertainty.setText(f"Uncertainty: {degrees:.1f}°" if degrees else "")

@@ -79,10 +79,10 @@ class Lights(QWidget):
             return
         self._shown = state
         self.setVisible(bool(edit and edit.mixture))
-        if not (entry and entry.reading and edit and edit.mixture):
+        if not (entry and entry.analysis and edit and edit.mixture):
             return
         lights = self._editing.lights
-        colours = theme.light_colours(np.array(lights), entry.reading.camera)
+        colours = theme.light_colours(np.array(lights), entry.analysis.camera)
         for index, button in enumerate(self.buttons):
             button.setVisible(index < len(lights))
             if index < len(lights):

@@ -6,7 +6,7 @@ from wbapp.gui import theme
 from wbapp.gui.model.charts import Charts
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
-from wbapp.shoot.decision import Origin, Reach
+from wbapp.resolving.decision import Origin, Reach
 
 
 class Offers(QWidget):

@@ -29,25 +29,25 @@ class Key(pg.GraphicsWidget):
 
     def _make_room(self) -> None:
         self.setFixedHeight(
-            max((place.y() for place in self._places()), default=0) + self._line + 2
+            max((position.y() for position in self._positions()), default=0) + self._line + 2
         )
 
-    def _places(self) -> list[QPointF]:
-        places: list[QPointF] = []
+    def _positions(self) -> list[QPointF]:
+        positions: list[QPointF] = []
         x, y = 4.0, 0.0
         for name in self.entries:
             width = _SAMPLE + QFontMetricsF(self._font).horizontalAdvance(name)
-            if places and x + width > self.width():
+            if positions and x + width > self.width():
                 x, y = 4.0, y + self._line
-            places.append(QPointF(x, y))
+            positions.append(QPointF(x, y))
             x += width + _GAP
-        return places
+        return positions
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._font)
-        for (name, item), place in zip(self.entries.items(), self._places(), strict=True):
-            middle, style = place + QPointF(6, self._line / 2), item.opts
+        for (name, item), position in zip(self.entries.items(), self._positions(), strict=True):
+            middle, style = position + QPointF(6, self._line / 2), item.opts
             painter.save()
             if isinstance(item, pg.ScatterPlotItem):
                 painter.translate(middle)
@@ -58,5 +58,5 @@ class Key(pg.GraphicsWidget):
                 painter.drawLine(middle - QPointF(7, 0), middle + QPointF(7, 0))
             painter.restore()
             painter.setPen(theme.QUIET)
-            area = QRectF(place.x() + _SAMPLE, place.y(), 300, self._line)
+            area = QRectF(position.x() + _SAMPLE, position.y(), 300, self._line)
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)

@@ -118,8 +118,8 @@ class LightPlot(PlotFrame):
 
     def _classified(self) -> Estimate | None:
         entry = self._workspace.current
-        if entry and entry.reading and entry.reading.estimate.centres is not None:
-            return entry.reading.estimate
+        if entry and entry.analysis and entry.analysis.estimate.centres is not None:
+            return entry.analysis.estimate
         return self._workspace.opinions.get(DEFAULT_METHOD)
 
     def _refresh(self) -> None:
@@ -129,7 +129,7 @@ class LightPlot(PlotFrame):
         if loaded is None:
             self._points, self._drawn = [], (None, None)
             return
-        sample, changed = loaded.glance.sample, (loaded, classified) != self._drawn
+        sample, changed = loaded.overview.sample, (loaded, classified) != self._drawn
         if loaded is not self._drawn[0]:
             self._cloud.setImage(loaded.cloud, autoLevels=False)
             self._cloud.setRect(QRectF(0, 0, 1, 1))
@@ -153,7 +153,7 @@ class LightPlot(PlotFrame):
             return
         order = np.argsort(-estimate.probabilities)  # The small ones are drawn on top.
         centres, shares = estimate.centres[order], estimate.probabilities[order]
-        brushes = theme.light_colours(centres, loaded.glance.sample.camera)
+        brushes = theme.light_colours(centres, loaded.overview.sample.camera)
         for brush, share in zip(brushes, shares, strict=True):
             brush.setAlphaF(0.9 if share > 0.002 else 0.4)
         self.clusters.setData(pos=rgb_to_rg(centres), size=3 + 48 * np.sqrt(shares), brush=brushes)
@@ -164,7 +164,7 @@ class LightPlot(PlotFrame):
 
     def _draw_markers(self, before: Light, classified: Estimate | None) -> None:
         workspace = self._workspace
-        reading = workspace.current.reading if workspace.current else None
+        analysis = workspace.current.analysis if workspace.current else None
         others = {
             METHODS[name].title: estimate.light
             for name, estimate in workspace.opinions.items()
@@ -173,9 +173,9 @@ class LightPlot(PlotFrame):
         }
         self._mark("As shot", [before])
         self._mark("Others", list(others.values()))
-        self._mark("Estimate", [reading.estimate.light] if reading else [])
+        self._mark("Estimate", [analysis.estimate.light] if analysis else [])
         named = {"As shot": before, **others} | (
-            {"Estimate": reading.estimate.light} if reading else {}
+            {"Estimate": analysis.estimate.light} if analysis else {}
         )
         self._points = [(light, name) for name, light in named.items()] + self._cluster_points
         self.key.show_entries(
@@ -236,10 +236,10 @@ class LightPlot(PlotFrame):
     def reset_view(self) -> None:
         """Show the everyday lights and all that matters for this photo."""
         if loaded := self._workspace.loaded:
-            everyday = shapes.black_body(np.array([3000, 9000]), loaded.glance.sample.camera)
+            everyday = shapes.black_body(np.array([3000, 9000]), loaded.overview.sample.camera)
             marked = self.markers.values()
             parts = [np.transpose(item.getData()) for item in (self.region, *marked)]
-            parts.append(rgb_to_rg(self._editing.lights or [loaded.glance.sample.before]))
+            parts.append(rgb_to_rg(self._editing.lights or [loaded.overview.sample.before]))
             points = np.vstack([everyday, *(part for part in parts if np.ndim(part) == 2)])
             low, high = points.min(0), points.max(0)
             self.box.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.17)
@@ -247,15 +247,15 @@ class LightPlot(PlotFrame):
     def _point_at(self, position: QPointF) -> tuple[Light, str] | None:
         if not self._points:
             return None
-        place = self.to_data(position)
-        offsets = rgb_to_rg([light for light, _ in self._points]) - (place.x(), place.y())
+        position = self.to_data(position)
+        offsets = rgb_to_rg([light for light, _ in self._points]) - (position.x(), position.y())
         pixels = np.linalg.norm(offsets / self.box.viewPixelSize(), axis=1)
         return self._points[pixels.argmin()] if pixels.min() <= 9 else None
 
     def _say(self, light: Light | None, what: str = "") -> None:
         self.readout = ""
         if light and (loaded := self._workspace.loaded):
-            words = describe_light(light, loaded.glance.sample.camera)
+            words = describe_light(light, loaded.overview.sample.camera)
             self.readout = f"{what}{': ' * bool(what)}{words}"
         self.viewport().update(0, 0, self.width(), 2 * self.fontMetrics().height() + 6)
 
@@ -264,7 +264,7 @@ class LightPlot(PlotFrame):
             light = present.like(np.maximum(rg_to_rgb((r, g)), 0.01))
             self._editing.set_light(light, gesture)
             if loaded := self._workspace.loaded:
-                sample = loaded.glance.sample
+                sample = loaded.overview.sample
                 self._say(
                     light, f"Without it the photo is {effect(light, sample.before, sample.camera)}"
                 )

@@ -6,13 +6,13 @@ from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtWidgets import QRubberBand
 
 from wbapp.colour.temperature import light_to_mired
-from wbapp.estimators.reading import Reading
 from wbapp.gui import theme
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.plots.overview import Overview
 from wbapp.gui.threads import Latest
 from wbapp.rendering.edit import Edit
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.entry import Entry
 
 _KELVINS = (2000, 2500, 3000, 4000, 5000, 6500, 10_000, 25_000)
@@ -23,14 +23,14 @@ _GROUPS = {
 }
 
 
-def _place(reading: Reading, edit: Edit) -> tuple[float, float]:
-    return light_to_mired(edit.applied(reading.before, reading.camera), reading.camera)
+def _position(analysis: Analysis, edit: Edit) -> tuple[float, float]:
+    return light_to_mired(edit.applied(analysis.before, analysis.camera), analysis.camera)
 
 
 def _group(entry: Entry) -> str:
     if entry.needs_a_look:
         return "Worth a look"
-    return "RAW" if entry.reading and entry.reading.camera.is_sensor else "Cast in a JPEG"
+    return "RAW" if entry.analysis and entry.analysis.camera.is_sensor else "Cast in a JPEG"
 
 
 class ShootPlot(Overview):
@@ -46,25 +46,25 @@ class ShootPlot(Overview):
             self.addItem(item)
         for item, name in zip(self._groups, _GROUPS, strict=True):
             self.key.show_entries({**self.key.entries, name: item})
-        self.places: dict[Entry, tuple[float, float]] = {}
+        self.positions: dict[Entry, tuple[float, float]] = {}
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         for signal in (workspace.estimated, workspace.opened, editing.changed):
             signal.connect(self._schedule)
         workspace.selection_changed.connect(self._ring_selection)
 
     def _refresh(self) -> None:
-        known = [(entry, entry.reading, entry.edit) for entry in self._workspace.entries]
+        known = [(entry, entry.analysis, entry.edit) for entry in self._workspace.entries]
         groups = {entry: _group(entry) for entry in self._workspace.entries}
         self._worker.submit(
-            lambda: {entry: _place(r, edit) for entry, r, edit in known if r and edit},
-            lambda places: self._draw(places, groups),
+            lambda: {entry: _position(r, edit) for entry, r, edit in known if r and edit},
+            lambda positions: self._draw(positions, groups),
         )
 
-    def _draw(self, places: dict[Entry, tuple[float, float]], groups: dict[Entry, str]) -> None:
-        grew, self.places = places.keys() != self.places.keys(), places
+    def _draw(self, positions: dict[Entry, tuple[float, float]], groups: dict[Entry, str]) -> None:
+        grew, self.positions = positions.keys() != self.positions.keys(), positions
         members: dict[str, list[tuple[float, float]]] = {name: [] for name in _GROUPS}
-        for entry, place in places.items():
-            members[groups[entry]].append(place)
+        for entry, position in positions.items():
+            members[groups[entry]].append(position)
         for item, own in zip(self._groups, members.values(), strict=True):
             item.setData(pos=np.reshape(own, (-1, 2)))
         self._ring_selection()
@@ -72,20 +72,22 @@ class ShootPlot(Overview):
             self.reset_view()
 
     def _ring_selection(self) -> None:
-        chosen = [self.places[entry] for entry in self._workspace.selection if entry in self.places]
+        chosen = [
+            self.positions[entry] for entry in self._workspace.selection if entry in self.positions
+        ]
         self._rings.setData(pos=np.reshape(chosen, (-1, 2)))
 
     def reset_view(self) -> None:
-        points = np.array([(120, -25), (340, 35), *self.places.values()])
+        points = np.array([(120, -25), (340, 35), *self.positions.values()])
         low, high = points.min(0), points.max(0)
         self.box.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.08)
 
     def _entry_at(self, position: QPointF) -> Entry | None:
-        if not self.places:
+        if not self.positions:
             return None
-        offsets = np.array(list(self.places.values())) - self.to_data(position).toTuple()
+        offsets = np.array(list(self.positions.values())) - self.to_data(position).toTuple()
         pixels = np.linalg.norm(offsets / self.box.viewPixelSize(), axis=1)
-        return list(self.places)[pixels.argmin()] if pixels.min() <= 9 else None
+        return list(self.positions)[pixels.argmin()] if pixels.min() <= 9 else None
 
     def on_hover(self, position: QPointF) -> None:
         entry = self._entry_at(position)
@@ -100,8 +102,8 @@ class ShootPlot(Overview):
         self._band.setVisible(not finished)
         if finished:
             area = QRectF(self.to_data(start), self.to_data(position)).normalized()
-            known = (entry for entry in self._workspace.entries if entry in self.places)
-            if inside := [entry for entry in known if area.contains(*self.places[entry])]:
+            known = (entry for entry in self._workspace.entries if entry in self.positions)
+            if inside := [entry for entry in known if area.contains(*self.positions[entry])]:
                 if self._workspace.current not in inside:
                     self._workspace.show(inside[0])
                 self._workspace.select(set(inside))

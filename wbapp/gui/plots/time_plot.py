@@ -9,13 +9,13 @@ from PySide6.QtCore import QPointF
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import light_to_mired
-from wbapp.estimators.reading import Reading
 from wbapp.gui import theme
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.plots.overview import Overview
 from wbapp.gui.threads import Latest
 from wbapp.rendering.edit import Edit
+from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.entry import Entry
 
 _KELVINS = (2000, 2500, 2750, 3000, 3250, 3500, 4000, 4500, 5000, 5750, 6500, 8000, 10_000, 25_000)
@@ -23,7 +23,7 @@ _KELVINS = (2000, 2500, 2750, 3000, 3250, 3500, 4000, 4500, 5000, 5750, 6500, 80
 
 class _Frame(NamedTuple):
     entry: Entry
-    alone: Reading
+    alone: Analysis
     edit: Edit
     is_fixed: bool
 
@@ -31,7 +31,7 @@ class _Frame(NamedTuple):
 def _heights(frames: list[_Frame]) -> Array:
     """Return each frame's estimated and applied mired, negated so that more kelvins are higher."""
 
-    def height(light: Light, alone: Reading) -> float:
+    def height(light: Light, alone: Analysis) -> float:
         return -light_to_mired(light, alone.camera)[0]
 
     return np.reshape(
@@ -103,8 +103,8 @@ class TimePlot(Overview):
             self.box.setRange(xRange=(0.5, len(self._heights) + 0.5), yRange=heights, padding=0.05)
 
     def _entry_at(self, position: QPointF) -> Entry | None:
-        place = round(self.to_data(position).x()) - 1
-        return self._entries[place] if 0 <= place < len(self._entries) else None
+        index = round(self.to_data(position).x()) - 1
+        return self._entries[index] if 0 <= index < len(self._entries) else None
 
     def on_hover(self, position: QPointF) -> None:
         entry = self._entry_at(position)

@@ -31,7 +31,9 @@ def _fitted(view: Viewport, photo: Photo, size: tuple[int, int]) -> Layer:
 
 def _prepare(view: Viewport, screen: Space, loaded: Loaded) -> None:
     prepare(
-        _fitted(view, loaded.preview, loaded.glance.facts.size), Edit(loaded.preview.before), screen
+        _fitted(view, loaded.preview, loaded.overview.facts.size),
+        Edit(loaded.preview.before),
+        screen,
     )
 
 
@@ -125,7 +127,9 @@ class Display(QObject):
         photo = loaded.preview if loaded else self._workspace.glimpse
         if not entry or entry.error or not photo:
             return None
-        facts = loaded.glance.facts if loaded else entry.reading.facts if entry.reading else None
+        facts = (
+            loaded.overview.facts if loaded else entry.analysis.facts if entry.analysis else None
+        )
         return _fitted(self._picture.view, photo, facts.size if facts else photo.size)
 
     def redraw(self) -> None:
@@ -168,8 +172,8 @@ class Display(QObject):
         if not (entry and loaded):
             return
         # The picture may not have drawn this photo yet.
-        view = replace(self._picture.view, photo=QSizeF(*loaded.glance.facts.size))
-        size, zoom = loaded.glance.facts.size, view.zoom or view.fit_zoom
+        view = replace(self._picture.view, photo=QSizeF(*loaded.overview.facts.size))
+        size, zoom = loaded.overview.facts.size, view.zoom or view.fit_zoom
         box = view.to_photo(QRectF(QPointF(), view.pane))
         sharp_enough = (
             view.zoom is None and max(size) * min(zoom, 1) <= max(loaded.preview.size) + 1
@@ -201,7 +205,7 @@ class Display(QObject):
     def _brush(self, dab: tuple[Spot, Spot], stroke: int) -> None:
         if loaded := self._workspace.loaded:
             spot, radii = dab
-            green = loaded.glance.sample.linear[..., 1]
+            green = loaded.overview.sample.linear[..., 1]
             column, row = (min(int(share * len(green)), len(green) - 1) for share in spot)
             self._editing.paint(spot, radii, float(green[row, column]), stroke)
 

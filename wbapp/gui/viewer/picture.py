@@ -304,8 +304,12 @@ class Picture(QWidget):
     def _colour_at(self, point: QPointF, before: bool) -> QColor | None:
         for frame in reversed(self.frames):
             if (area := self.view.to_pane(frame.box)).contains(point):
-                place = ((point - area.topLeft()) * (frame.after.width() / area.width())).toPoint()
-                around = frame.after.rect().intersected(QRect(place.x() - 2, place.y() - 2, 5, 5))
+                position = (
+                    (point - area.topLeft()) * (frame.after.width() / area.width())
+                ).toPoint()
+                around = frame.after.rect().intersected(
+                    QRect(position.x() - 2, position.y() - 2, 5, 5)
+                )
                 smooth = Qt.TransformationMode.SmoothTransformation
                 image = frame.before if before else frame.after
                 return image.copy(around).scaled(1, 1, mode=smooth).pixelColor(0, 0)

@@ -35,8 +35,8 @@ class Viewport:
         def along(share: float, photo: float, pane: float) -> float:
             spare = pane - photo * self.scale
             wanted = pane / 2 - share * photo * self.scale
-            place = spare / 2 if spare >= 0 else min(max(wanted, spare), 0)
-            return round(place * self.density) / self.density
+            start = spare / 2 if spare >= 0 else min(max(wanted, spare), 0)
+            return round(start * self.density) / self.density
 
         return QPointF(
             along(self.centre.x(), self.photo.width(), self.pane.width()),
@@ -60,14 +60,14 @@ class Viewport:
         point = (anchor - self.origin()) / self.scale
         fits = zoom is None or (zoom <= self.fit_zoom and zoom != 1)
         self.zoom = None if zoom is None or fits else min(zoom, _CLOSEST)
-        self._place(anchor - point * self.scale)
+        self._move_to(anchor - point * self.scale)
 
     def pan(self, by: QPointF) -> None:
-        self._place(self.origin() + by)
+        self._move_to(self.origin() + by)
 
     def _middle(self) -> QPointF:
         return QPointF(self.pane.width(), self.pane.height()) / 2
 
-    def _place(self, origin: QPointF) -> None:
+    def _move_to(self, origin: QPointF) -> None:
         point = (self._middle() - origin) / self.scale
         self.centre = QPointF(point.x() / self.photo.width(), point.y() / self.photo.height())

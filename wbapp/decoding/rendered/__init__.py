@@ -1,0 +1,1 @@
+"""JPEGs and their kin, which a camera or an editor has rendered."""

@@ -1,0 +1,1 @@
+"""Recipes, their data, and the loop that trains them."""

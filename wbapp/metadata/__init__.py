@@ -1,0 +1,1 @@
+"""What a file says about its photo, and what an export carries over."""

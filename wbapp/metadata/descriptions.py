@@ -1,0 +1,204 @@
+"""The XMP that describes a photo: its rating, keywords, caption, rights and faces."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import exiv2
+from lxml import etree
+
+from wbapp.errors import UserError
+from wbapp.metadata import jpeg
+from wbapp.metadata.stamps import Stamp, digest
+from wbapp.metadata.xmp import DC, RDF, WBAPP, XMP, Element, Xmp, get, namespace, put
+from wbapp.photos.kinds import RAW_SUFFIXES
+
+FLAG_KEYWORD = "wbapp: worth a look"
+_NOTE = namespace("xmpNote", "http://ns.adobe.com/xmp/note/")
+_AREA = "{http://ns.adobe.com/xmp/sType/Area#}"
+_DIMENSIONS = "{http://ns.adobe.com/xap/1.0/sType/Dimensions#}"
+_MWG = "{http://www.metadataworkinggroup.com/schemas/regions/}"
+_RECTANGLE = "{http://ns.microsoft.com/photo/1.2/t/Region#}Rectangle"
+# Develop settings, sizes, and pointers to gain maps and videos no longer describe the file.
+_STALE = re.compile(
+    r"\{[^}]*(camera-raw-|darktable\.sf\.net|hdr-gain-map|HDRGainMap|pixeldatainfo|/xmp/note/"
+    r"|ns\.google\.com/photos/(1\.0/(container|camera|image|depthmap)|dd/)|urn:wbapp:)"
+    r"|\{[^}]*/(tiff/1\.0/\}(?!Make|Model|Artist|Copyright|ImageDescription)"
+    r"|exif/1\.0/\}(Pixel|ColorSpace|Subject(Area|Location))|xap/1\.0/\}Thumbnails"
+    r"|elements/1\.1/\}format"
+    r"|photoshop/1\.0/\}(ICCProfile|ColorMode|DocumentAncestors|SidecarForExtension))"
+)
+_POSITION_NAME = re.compile("gps|latitude|longitude|longtitude|altitude", re.IGNORECASE)
+_POSITION_KEYWORD = re.compile(r"(^|\|)\s*(geo:\w+\s*=|geotagged\s*$)", re.IGNORECASE)
+_LARGEST_SIDECAR = 200 * 2**20
+
+
+def is_position(keyword: str) -> bool:
+    """Geotagging programs write keywords such as geo:lat=52.1."""
+    return _POSITION_KEYWORD.search(keyword) is not None
+
+
+class Description(Xmp):
+    def names(self) -> list[str]:
+        return [name for each in self._descriptions for name in _properties(each)]
+
+    def take_from(self, other: "Description") -> None:
+        """Take its properties, in place of those of the same names."""
+        for name in other.names():
+            self.remove(name)
+        own = self._descriptions[0]
+        for each in other._descriptions:
+            own.attrib.update({name: text for name, text in each.items() if name != f"{RDF}about"})
+            own.extend(list(each))
+
+    def drop_stale(self) -> None:
+        self.unflag()
+        for name in filter(_STALE.match, self.names()):
+            self.remove(name)
+
+    def drop_position(self) -> None:
+        for element in list(self._tree.iter(etree.Element)):
+            for name in element.keys():  # noqa: SIM118
+                if _POSITION_NAME.search(etree.QName(name).localname):
+                    del element.attrib[name]
+            named = _POSITION_NAME.search(etree.QName(element).localname)
+            listed = element.tag == f"{RDF}li" and is_position(element.text or "")
+            if (named or listed) and (parent := element.getparent()) is not None:
+                parent.remove(element)
+
+    def turn_regions(self, orientation: int) -> None:
+        """Faces are marked on the picture as it is stored, and an export is upright."""
+        on_its_side = orientation in (5, 6, 7, 8)
+
+        def turned(x: float, y: float, width: float, height: float) -> list[float]:
+            if on_its_side:
+                x, y, width, height = y, x, height, width
+            x = 1 - x if orientation in (2, 3, 6, 7) else x
+            return [x, 1 - y if orientation in (3, 4, 7, 8) else y, width, height]
+
+        for element in self._tree.iter(etree.Element):
+            with suppress(TypeError, ValueError):  # A region that makes no sense stays so.
+                if element.tag == f"{_MWG}Area":
+                    old = [get(element, _AREA + name) for name in "xywh"]
+                    sizes = (float(each or 0) for each in old)
+                    new = dict(zip("xywh", turned(*sizes), strict=True))
+                    for name, was in zip("xywh", old, strict=True):
+                        if was is not None:
+                            put(element, _AREA + name, f"{new[name]:.6g}")
+                elif element.tag == f"{_MWG}AppliedToDimensions" and on_its_side:
+                    width, height = (get(element, _DIMENSIONS + name) for name in "wh")
+                    put(element, f"{_DIMENSIONS}w", height)
+                    put(element, f"{_DIMENSIONS}h", width)
+                elif element.tag == f"{RDF}li" and (rectangle := get(element, _RECTANGLE)):
+                    left, top, across, down = map(float, rectangle.split(","))
+                    x, y, across, down = turned(left + across / 2, top + down / 2, across, down)
+                    corner = x - across / 2, y - down / 2, across, down
+                    put(element, _RECTANGLE, ", ".join(f"{value:.6g}" for value in corner))
+
+    @property
+    def has_own_label(self) -> bool:
+        return self[f"{XMP}Label"] not in (None, "", self[f"{WBAPP}Label"])
+
+    def flag(self, label: str) -> None:
+        """Mark it as worth a look: by a colour label, or a keyword if the user has set a label."""
+        if self.has_own_label:
+            self.add_keyword()
+        else:
+            self[f"{XMP}Label"] = self[f"{WBAPP}Label"] = label
+
+    def add_keyword(self) -> None:
+        keywords = self.items(f"{DC}subject", "Bag", create=True)
+        assert keywords is not None
+        if all(each.text != FLAG_KEYWORD for each in keywords):
+            etree.SubElement(keywords, f"{RDF}li").text = FLAG_KEYWORD
+
+    def unflag(self) -> None:
+        if (label := self[f"{WBAPP}Label"]) and label == self[f"{XMP}Label"]:
+            self.remove(f"{XMP}Label")
+        self.remove(f"{WBAPP}Label")
+        self.remove_keyword()
+
+    def remove_keyword(self) -> None:
+        for item in list(self._tree.iter(f"{RDF}li")):  # Editors copy it to lists of their own.
+            if item.text == FLAG_KEYWORD and (keywords := item.getparent()) is not None:
+                keywords.remove(item)
+                if not len(keywords) and (holder := keywords.getparent()) is not None:
+                    self.remove(holder.tag)
+
+    def stamp(self, stamp: Stamp) -> None:
+        for name, value in stamp.fields().items():
+            self[WBAPP + name] = value
+
+    def split_off(self, most_bytes: int) -> bytes:
+        """Move the largest properties out until the rest fits, and return them as a packet."""
+        overflow, own = Description(None), self._descriptions[0]
+        sizes = {str(name): len(str(text).encode()) for name, text in own.items()}
+        sizes |= {each.tag: len(etree.tostring(each)) for each in own.iterchildren(etree.Element)}
+        for name in sorted(sizes, key=sizes.__getitem__, reverse=True):
+            if len(self.to_bytes()) <= most_bytes:
+                break
+            if (child := own.find(name)) is not None:
+                overflow._descriptions[0].append(child)
+            else:
+                overflow[name] = own.attrib.pop(name, "")
+        if not overflow.names():
+            return b""
+        self[f"{_NOTE}HasExtendedXMP"] = jpeg.extension_name(packet := overflow.to_bytes())
+        return packet
+
+    def put_into(self, image: exiv2.Image) -> None:
+        wrapper = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{}<?xpacket end="w"?>'
+        image.setXmpPacket(wrapper.format(etree.tostring(self._tree.getroot(), encoding="unicode")))
+        image.writeXmpFromPacket(True)
+
+
+def _properties(description: Element) -> list[str]:
+    children = [each.tag for each in description.iterchildren(etree.Element)]
+    return [name for name in (*map(str, description.keys()), *children) if not name.startswith(RDF)]
+
+
+def _parsed(packet: bytes) -> Description:
+    """A packet that cannot be read has nothing to give."""
+    try:
+        return Description(packet or None)
+    except UserError:
+        return Description(None)
+
+
+def _sidecars(photo: Path) -> list[Description]:
+    """Return darktable's or digiKam's and, for a RAW, Lightroom's: the newest last."""
+    stems = [photo.name, photo.stem] if photo.suffix.lower() in RAW_SUFFIXES else [photo.name]
+    found = []
+    for path in (photo.with_name(stem + suffix) for stem in stems for suffix in (".xmp", ".XMP")):
+        with suppress(OSError):
+            if path.is_file() and (status := path.stat()).st_size <= _LARGEST_SIDECAR:
+                found.append((status.st_mtime_ns, _parsed(path.read_bytes())))
+    for _, each in found:
+        each.drop_stale()
+    return [each for _, each in sorted(found, key=lambda pair: pair[0])]
+
+
+def sidecar_digest(photo: Path) -> str:
+    """Return what changes with a sidecar's rating or keywords, and is empty if it has none."""
+    described = "subject", "title", "description", "rights", "creator"
+    wanted = [f"{XMP}Rating", f"{XMP}Label", *(DC + name for name in described)]
+    found = {
+        name: text for each in _sidecars(photo) for name in wanted if (text := each.text(name))
+    }
+    return digest(sorted(found.items())) if found else ""
+
+
+def inherited_xmp(photo: Path, content: bytes, original: exiv2.Image | None) -> Description:
+    embedded = _parsed(
+        original.xmpPacket().rstrip("\0").encode(errors="replace") if original else b""
+    )
+    parts = [embedded]
+    if (name := embedded[f"{_NOTE}HasExtendedXMP"]) and content.startswith(b"\xff\xd8"):
+        parts.append(_parsed(jpeg.extended_xmp(content, name)))
+    description = Description(None)
+    for part in parts:
+        part.drop_stale()
+    for part in (*parts, *_sidecars(photo)):
+        description.take_from(part)
+    etree.cleanup_namespaces(description._tree)
+    return description

@@ -1,0 +1,66 @@
+"""A JPEG's segments, for what no library does: copying its picture, and XMP of any size."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+_APP0, _APP1, _ADOBE, _START_OF_SCAN, _END = 0xE0, 0xE1, 0xEE, 0xDA, 0xD9
+_NEXT_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+_EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
+_EXTENSION_BYTES = 65_000
+
+
+def _segments(content: bytes) -> Iterator[tuple[int, int, int]]:
+    """Yield the marker, start and end of each, with a scan's data counted to its header."""
+    offset = 2
+    while found := _NEXT_MARKER.search(content, offset):
+        start, marker = found.start(), found[0][1]
+        if marker == _END:
+            yield marker, start, start + 2
+            return
+        offset = start + 2 + int.from_bytes(content[start + 2 : start + 4])
+        if marker == _START_OF_SCAN:
+            following = _NEXT_MARKER.search(content, offset)
+            offset = following.start() if following else len(content)
+        yield marker, start, offset
+
+
+def picture_end(content: bytes) -> int | None:
+    return next((end for marker, _, end in _segments(content) if marker == _END), None)
+
+
+def bare_picture(content: bytes) -> bytes:
+    """Return the compressed picture as it is, with no metadata, further images or video."""
+    kept = (
+        content[start:end]
+        for marker, start, end in _segments(content)
+        if marker < _APP0 or marker == _ADOBE or content[start + 4 : start + 9] == b"JFIF\0"
+    )
+    return b"\xff\xd8" + b"".join(kept)
+
+
+def extension_name(packet: bytes) -> str:
+    """Part 3 of the XMP specification names the overflow by its MD5."""
+    return hashlib.md5(packet, usedforsecurity=False).hexdigest().upper()
+
+
+def extended_xmp(content: bytes, name: str) -> bytes:
+    pieces, heading = {}, _EXTENSION + name.encode()
+    for marker, start, end in _segments(content):
+        if marker == _START_OF_SCAN:
+            break
+        if marker == _APP1 and content.startswith(heading, start + 4):
+            body = content[start + 4 + len(heading) : end]
+            pieces[int.from_bytes(body[4:8])] = body[8:]
+    return b"".join(pieces[offset] for offset in sorted(pieces))
+
+
+def with_extended_xmp(content: bytes, packet: bytes) -> bytes:
+    heading = _EXTENSION + extension_name(packet).encode() + len(packet).to_bytes(4)
+    bodies = (
+        heading + offset.to_bytes(4) + packet[offset : offset + _EXTENSION_BYTES]
+        for offset in range(0, len(packet), _EXTENSION_BYTES)
+    )
+    added = b"".join(b"\xff\xe1" + (len(body) + 2).to_bytes(2) + body for body in bodies)
+    offset = next(start for marker, start, _ in _segments(content) if marker not in (_APP0, _APP1))
+    return content[:offset] + added + content[offset:]

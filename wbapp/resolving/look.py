@@ -1,0 +1,113 @@
+"""A look: how the light that a photographer wants departs from the one that is estimated."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wbapp.colour.camera import SRGB, TYPICAL, Camera
+from wbapp.colour.chromaticity import light_to_chromaticity
+from wbapp.colour.spaces import Array
+from wbapp.colour.temperature import mired_to_light
+from wbapp.errors import UserError, describe
+
+FORMAT_VERSION = 1
+_KIND = "wbapp look"
+_LARGEST_FILE = 2**20
+_LARGEST_NUMBER = 10.0
+
+
+@dataclass(frozen=True)
+class Curve:
+    """All in the plane of `colour.chromaticity`."""
+
+    estimated: tuple[float, ...]
+    """How amber the estimated light is, at each of the curve's points."""
+    amber: tuple[float, ...]
+    green: tuple[float, ...]
+    """What is added to it there."""
+    green_slope: float = 0.0
+    """The share of the estimate's own green that is added."""
+    camera_share: float = 0.0
+    """The share of the way to the camera's auto balance that is added."""
+
+    def offsets(self, chromaticities: Array, to_camera: Array) -> Array:
+        amber, green = (
+            np.interp(chromaticities[:, 0], self.estimated, each)
+            for each in (self.amber, self.green)
+        )
+        along = np.column_stack([amber, green + self.green_slope * chromaticities[:, 1]])
+        return along + self.camera_share * to_camera
+
+
+@dataclass(frozen=True)
+class Look:
+    name: str
+    raw: Curve | None = None
+    rendered: Curve | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"kind": _KIND, "format": FORMAT_VERSION, **asdict(self)}
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.as_dict(), indent=1).encode() + b"\n"
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Look":
+        return cls(str(stored["name"]), _curve(stored["raw"]), _curve(stored["rendered"]))
+
+
+def _curve(stored: dict[str, Any] | None) -> Curve | None:
+    if stored is None:
+        return None
+    at, amber, green = (tuple(map(float, stored[name])) for name in ("estimated", "amber", "green"))
+    shares = float(stored["green_slope"]), float(stored["camera_share"])
+    sane = all(math.fabs(value) < _LARGEST_NUMBER for value in (*at, *amber, *green, *shares))
+    if not (sane and 0 < len(at) == len(amber) == len(green) and at == tuple(sorted(at))):
+        raise ValueError("not a curve")
+    return Curve(at, amber, green, *shares)
+
+
+def is_look(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _KIND.encode() in file.read(200)
+
+
+def find_look(name: str) -> Look | None:
+    """Return None for `neutral`, the look `mood`, or else the look in a file."""
+    if name.lower() in ("neutral", "mood"):
+        return MOOD if name.lower() == "mood" else None
+    return read_look(Path(name))
+
+
+def read_look(path: Path) -> Look:
+    try:
+        with path.open("rb") as file:
+            stored = json.loads(file.read(_LARGEST_FILE))
+        if stored["kind"] == _KIND and stored["format"] > FORMAT_VERSION:
+            raise UserError(f"{path}: this look needs a newer wbapp")
+        return Look.from_dict(stored)
+    except OSError as error:
+        raise UserError(f"{path}: {describe(error)}; a look is neutral, mood or a file") from error
+    except (LookupError, RecursionError, TypeError, ValueError) as error:
+        raise UserError(f"{path}: not a look that wbapp learned, or damaged") from error
+
+
+def _keeping(camera: Camera, daylight_ends: float) -> Curve:
+    """Return the curve that keeps a fifth of a slight warmth, and two fifths of a candle's."""
+    excesses = np.array([0, 45, 95, 145, 245, 395])
+    kept = excesses * np.interp(excesses, (45, 395), (0.2, 0.42))
+    found, wanted = (
+        np.array(
+            [light_to_chromaticity(mired_to_light(each, 0, camera), camera) for each in mireds]
+        )
+        for mireds in (daylight_ends + excesses, daylight_ends + excesses - kept)
+    )
+    at, amber, green = np.column_stack([found[:, 0], wanted - found]).round(4).T.tolist()
+    return Curve(tuple(at), tuple(amber), tuple(green))
+
+
+MOOD = Look("Mood", raw=_keeping(TYPICAL, 1e6 / 4800), rendered=_keeping(SRGB, 1e6 / 6200))

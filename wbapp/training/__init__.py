@@ -1,1 +1,0 @@
-"""Training and scoring. Only the commands import this; the app runs without it."""
