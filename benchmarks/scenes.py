@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -31,9 +32,10 @@ def main(home: Path) -> None:
     from window import Watch
 
     from tests.files import write_dng
-    from tests.shoot.made_up import analysis, set_mired, shoot_of
+    from tests.resolving.made_up import analysis, set_mired, shoot_of
     from wbapp.gui.app import start
     from wbapp.process import leave_cores_to_decoders, prepare_app
+    from wbapp.resolving.resolve import resolve
 
     prepare_app()
     leave_cores_to_decoders()
@@ -56,12 +58,13 @@ def main(home: Path) -> None:
         shoot = shoot_of(*analyses)
         for index in range(0, count, 50):
             set_mired(shoot, index, lights[index] - 15)
-        regrouping = milliseconds(shoot.regroup)
+        decisions = {entry.path: entry.decision for entry in shoot}
+        regrouping = milliseconds(partial(resolve, {e.path: e.alone for e in shoot}, decisions))
         following = [
             milliseconds(lambda i=i, s=shoot: set_mired(s, i, 250)) for i in range(7, count, 97)
         ]
         for index, entry in enumerate(shoot):  # Each is to be unpacked and drawn, as a real one is.
-            entry.identity = replace(real.identity, signature=(index,))
+            shoot._ledger.identities[entry.path] = replace(real.identity, signature=(index,))
         window.workspace.shoot, window.workspace.current = shoot, None
         window.workspace.arrange(window.workspace.arrangement)
         window.views.setCurrentIndex(1)

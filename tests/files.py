@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import shutil
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -137,6 +139,20 @@ def set_exif(path, values):
     return path
 
 
+def rate(path, stars=5):
+    image = exiv2.ImageFactory.open(str(path))
+    image.readMetadata()
+    image.xmpData()["Xmp.xmp.Rating"] = str(stars)
+    image.writeMetadata()
+    return path
+
+
+def exiftool(*arguments):
+    if not shutil.which("exiftool"):
+        pytest.skip("exiftool is not installed")
+    subprocess.run(["exiftool", "-q", "-m", "-overwrite_original", *arguments], check=True)
+
+
 def write_image(path, pixels=None, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(photo() if pixels is None else pixels).save(path, **{"quality": 95, **options})
@@ -153,6 +169,12 @@ def digests(folder):
         path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).digest()
         for path in files
     }
+
+
+def fixed_light(path):
+    with wbapp.open(path) as shoot:
+        found = shoot[path].decision.fix
+    return found and found.light
 
 
 def fix(path, light):

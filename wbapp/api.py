@@ -1,6 +1,5 @@
 """The Python API: the Shoot that the window and the commands use, and two short cuts through it."""
 
-import atexit
 import os
 import warnings
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ from wbapp.estimators.estimate import Estimate
 from wbapp.rendering.render import render
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import find_photos
-from wbapp.shoot.opening import Options, apply_options, open_shoot
+from wbapp.shoot.opening import Options, apply_options, check_edits, open_shoot
 from wbapp.shoot.shoot import Shoot
 from wbapp.workers import jobs
 from wbapp.workers.decoder import Decoder, core_count
@@ -38,10 +37,9 @@ def open(
 
     With `edits`, it starts from those made in the window, and its changes are saved among them.
     """
-    shoot = _start(paths, recursive, device, weights, edits=edits, saves=edits)
-    if edits:
-        atexit.register(shoot.save)
-    return shoot.wait()
+    shoot = _start(paths, recursive, device, weights, edits=edits, saves=edits).wait()
+    check_edits(shoot)
+    return shoot
 
 
 def estimate(path: PathLike, **options: Any) -> Estimate:

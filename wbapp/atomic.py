@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +14,7 @@ def write_whole(
     path: Path, content: bytes | bytearray | memoryview, *, replace: bool = False
 ) -> None:
     """Write through a hidden draft. Raises FileExistsError if `path` exists, unless `replace`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(path.parent)
     draft = path.with_name(f".wbapp-{secrets.token_hex(6)}.part")
     try:
         if not _write_then_name(draft, content):
@@ -28,6 +29,13 @@ def write_whole(
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _make_folder(folder: Path) -> None:
+    """`mkdir(parents=True)` recurses, and so fails in folders that are nested very deep."""
+    missing = takewhile(lambda each: not os.path.isdir(each), (folder, *folder.parents))
+    for each in reversed(list(missing)):
+        each.mkdir(exist_ok=True)
 
 
 def _write(file: BinaryIO, content: bytes | bytearray | memoryview) -> None:

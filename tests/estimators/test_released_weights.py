@@ -13,7 +13,7 @@ from wbapp.networks.classifier import Classifier, ClassifierConfig, build_networ
 from wbapp.networks.segmenter import Segmenter, SegmenterConfig
 from wbapp.networks.semantic import SemanticConfig, SemanticModel
 
-RELEASED = json.loads((Path(__file__).parents[1] / "shoot/version_1/weights.json").read_text())
+RELEASED = json.loads((Path(__file__).parents[1] / "edits/version_1/weights.json").read_text())
 
 
 def made_up(name, like):

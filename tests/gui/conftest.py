@@ -28,7 +28,7 @@ class User:
         self.window.resize(1366, 700)
         self.focus()
         if paths:
-            self.wait(lambda: self.shoot.current and not self.shoot.waiting)
+            self.wait(lambda: self.shoot.current and self.shoot.is_settled)
             self.settle()
 
     def focus(self):
@@ -51,11 +51,15 @@ class User:
                 and not self.window.display.busy
             )
 
-        self.wait(lambda: self.shoot.current.error or drawn())
+        self.wait(lambda: not self.shoot.shoot.is_busy and (self.shoot.current.error or drawn()))
         self.wait(lambda: not self.window.plot.soon.isActive())
 
     def press(self, keys):
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        self.regrouped()
+
+    def regrouped(self):
+        self.wait(lambda: not self.shoot.shoot.is_busy)
 
     def type_into(self, field, text):
         field.setFocus()

@@ -25,9 +25,9 @@ from tests.files import (
 from tests.gui.conftest import quit_and_answer
 from tests.shoot.test_nothing_lost import decoders, gone, until
 from wbapp.colour.lights import angle
+from wbapp.edits.mirror import mirror_path
 from wbapp.gui.model.loader import CACHED_PHOTOS
 from wbapp.resolving.decision import Decision
-from wbapp.shoot.store import EditStore
 
 
 def cell(user, row):
@@ -68,7 +68,7 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     )
 
     # Without closing, as after a crash.
-    user.wait(lambda: not user.shoot.saver.unsaved)
+    user.wait(lambda: not user.shoot.store.unsaved)
     wbapp("correct", second.path, "--edits", "--out", tmp_path / "out")
     assert chroma(middle(read_image(tmp_path / "out/2.jpg"))) < 1
     user.press("Y")
@@ -185,15 +185,18 @@ def test_stepping_prefetches_within_bounds_and_an_export_can_be_cancelled(start,
 
 def test_damaged_settings_and_edits_are_reported_and_left_alone(start, raw):
     settings = platformdirs.user_config_path("wbapp") / "settings.json"
-    for path in (settings, EditStore().path):
+    for path in (settings, mirror_path()):
         path.parent.mkdir(parents=True)
         path.write_bytes(b"junk" * 999)
     assert "settings are damaged" in start().window.banner.label.text()
     user = start(raw)
     assert "edits are damaged" in user.window.banner.label.text()
     user.press("A")
+    user.wait(lambda: "beside the photos alone" in user.window.banner.label.text())
+    raw.parent.rename(raw.parent.with_name("unplugged"))
+    user.press("Ctrl+Z")
     assert "not saved" in quit_and_answer(user, QMessageBox.StandardButton.Discard)
-    assert settings.read_bytes() == EditStore().path.read_bytes() == b"junk" * 999
+    assert settings.read_bytes() == mirror_path().read_bytes() == b"junk" * 999
 
 
 def test_settings_of_format_1_open(start, raw):

@@ -16,7 +16,7 @@ from tests.gui.conftest import quit_and_answer
 from tests.gui.test_a_shoot import amounts, cell
 from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle
-from wbapp.shoot.store import EditStore
+from wbapp.edits.mirror import mirror_path
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -121,6 +121,7 @@ def test_a_series_switch_acts_on_the_selection_and_is_saved_and_undone(start, tm
 
     user.click(user.window.filmstrip.viewport(), cell(user, 1), CONTROL)
     action.trigger()
+    user.regrouped()
     after = [each.applied for each in user.shoot.entries]
     assert [old != new for old, new in zip(before, after, strict=True)] == [True, True, False]
     assert "2 photos changed" in user.window.last_change.text()
@@ -132,13 +133,16 @@ def test_a_series_switch_acts_on_the_selection_and_is_saved_and_undone(start, tm
 
 
 def test_a_failed_save_is_tried_again_on_quitting_which_asks_if_it_still_fails(start, raw):
-    user, place = start(raw), EditStore().path
-    place.mkdir(parents=True)
+    user, blocked = start(raw), mirror_path()
+    blocked.unlink()
+    blocked.mkdir()
+    away = raw.parent.rename(raw.parent.with_name("unplugged"))
     user.press("A")
     user.wait(lambda: "not saved yet" in user.window.banner.label.text())
     assert "1 photo are not saved" in quit_and_answer(user, QMessageBox.StandardButton.Cancel)
     assert user.window.isVisible()
-    place.rmdir()
+    blocked.rmdir()
+    away.rename(raw.parent)
     user.window.close()
     assert start(raw).shoot.current.decision.accepted
 

@@ -71,7 +71,7 @@ def test_thumbnails_follow_a_fix_and_its_undo_and_a_fix_can_be_kept_to_one_photo
     user.wait(lambda: chroma(card_in_grid(user, follower)) < 7)
     user.press("Ctrl+Y")
     user.click(user.window.offers.follows, QPoint(6, user.window.offers.follows.height() // 2))
-    assert follower.guided is None and user.shoot.current.decision.fix
+    assert follower.result.guided is None and user.shoot.current.decision.fix
 
 
 def test_scenes_are_selected_split_merged_given_a_look_and_saved(start, wedding):

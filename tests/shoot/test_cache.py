@@ -52,7 +52,7 @@ def test_of_two_estimates_at_once_the_first_stands(tmp_path, monkeypatch):
     source, analyser, asked = write_dng(tmp_path / "a.dng"), Analyser(), [Future(), Future()]
     monkeypatch.setattr(NetworkThread, "submit", Mock(side_effect=asked))
     request = Request(source, identify(source), "classifier", Weights())
-    answers = [analyser.read_now(request, jobs.overview(source)) for _ in asked]
+    answers = [analyser.analyse_now(request, jobs.overview(source)) for _ in asked]
     for each, light in zip(asked, (DAYLIGHT, TUNGSTEN), strict=True):
         each.set_result(Estimate(CameraLight(light)))
     analyses = [each.result() for each in answers] + [analyser.known([request])[0][1]]

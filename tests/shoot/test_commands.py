@@ -24,6 +24,7 @@ from tests.files import (
     middle,
     needs_samples,
     photo,
+    rate,
     read_image,
     scene,
     write_dng,
@@ -93,7 +94,7 @@ def test_what_changed_is_done_again_but_replaced_only_when_asked(wbapp, shoot, t
     out, source = tmp_path / "out", shoot / "b.jpg"
     wbapp("correct", source, "--out", out, *QUICK)
     first = digests(out)
-    write_image(source, photo("chelsea"))
+    rate(source)
     wbapp("correct", source, "--out", out, *QUICK)
     assert set(digests(out)) == {"b.jpg", "b-wb.jpg"}
     assert digests(out)["b.jpg"] == first["b.jpg"]
@@ -199,10 +200,10 @@ def test_matching_a_reference_works_across_cameras(wbapp, tmp_path):
     assert chroma(middle(read_image(tmp_path / "a.jpg"))) < 1
 
 
-def test_the_windows_edits_are_used_when_asked(wbapp, tmp_path):
+def test_the_windows_edits_are_used_unless_declined(wbapp, tmp_path):
     source = write_dng(tmp_path / "a.dng", chart(), TUNGSTEN)
     fix(source, TUNGSTEN)
-    for folder, options in (("with", ["--edits"]), ("without", [])):
+    for folder, options in (("with", []), ("without", ["--no-edits"])):
         wbapp("correct", source, "--out", tmp_path / folder, "--method", "as-shot", *options)
     assert chroma(middle(read_image(tmp_path / "with/a.jpg"))) < 1
     assert chroma(middle(read_image(tmp_path / "without/a.jpg"))) > 15

@@ -1,6 +1,11 @@
+import subprocess
+import sys
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.files import write_image
 from wbapp.shoot.finding import find_photos
 
 
@@ -25,3 +30,15 @@ def test_any_names_can_be_put_in_order(tmp_path_factory, names):
         (folder / name).mkdir()
         (folder / name / "a.jpg").touch()
     assert sorted(names_found(folder)) == sorted(f"{name}/a.jpg" for name in names)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' paths are shorter")
+def test_folders_nested_very_deep_are_opened_and_exported(wbapp, tmp_path):
+    folder = tmp_path / "in"
+    for _ in range(1100):
+        folder.mkdir()
+        folder /= "a"
+    write_image(folder.with_name("b.jpg"))
+    ran = wbapp("correct", tmp_path / "in", "-r", "--out", tmp_path / "out", "--light", "1.2,1,1")
+    subprocess.run(["rm", "-r", tmp_path / "in", tmp_path / "out"])  # rmtree would recurse.
+    assert (ran.code, ran.err, ran.out.count("/a")) == (0, "", 2 * 1099)

@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.files import COMMAND, digests, photo, read_image, write_dng, write_image
-from tests.shoot.test_edits import rate
+from tests.files import COMMAND, digests, photo, rate, read_image, write_dng, write_image
 
 QUICK = "--method", "grey-world"
 

@@ -64,7 +64,7 @@ def test_lightroom_takes_a_whole_mixed_folder(wbapp, mixed):
     assert np.array_equal(copy.linear, original.linear)
 
     assert "3 up to date" in wbapp(*command).err
-    wbapp(*command, "--warmth", 20, "--dng-copies", mixed / "balanced")
+    wbapp(*command, "--warmth", 20, "--copies", mixed / "balanced")
     assert set(digests(mixed / "balanced")) == {"b.dng", "c.tif"}
     wbapp(*command, "--copies", mixed)
     assert digests(mixed).items() >= before.items()

@@ -16,7 +16,7 @@ from wbapp.photos.photo import Facts
 from wbapp.sidecars import darktable, lightroom, rawtherapee
 from wbapp.sidecars.balance import Balance
 from wbapp.sidecars.keyfile import KeyFile
-from wbapp.sidecars.write import EDITORS, write_sidecar
+from wbapp.sidecars.write import EDITORS, Sidecar
 
 FACTS = Facts((1, 1), stated_camera=CAMERA)
 BALANCE = Balance(Path("a.NEF"), TUNGSTEN, FACTS)
@@ -163,14 +163,20 @@ def test_a_mangled_sidecar_is_merged_or_refused_and_nothing_else(editor, data):
 
 
 @pytest.mark.parametrize("editor", EDITORS)
-def test_the_former_sidecar_is_recoverable_and_a_repeat_changes_nothing(tmp_path, editor):
+def test_the_users_sidecar_is_recoverable_and_the_apps_own_are_not_kept(tmp_path, editor):
     first, second = (Balance(tmp_path / "a.NEF", light, FACTS) for light in (DAYLIGHT, TUNGSTEN))
-    path, _ = write_sidecar(editor, first)
-    former = path.read_bytes()
-    assert write_sidecar(editor, second) == (path, True)
-    assert write_sidecar(editor, second) == (path, False)
+    sidecar = Sidecar(editor, first)
+    assert [sidecar.write(each) for each in (first, second, second)] == [True, True, False]
+    assert not list(tmp_path.glob("*.bak*"))
+    theirs = sidecar.path.read_bytes() + b"\n"
+    if editor != "rawtherapee":  # Each program lays XML out in its own way.
+        theirs = b'<?xml version="1.0"?>\n' + theirs
+    else:
+        theirs = theirs.replace(b"[wbapp]", b"[Crop]\nEnabled=true\n[wbapp]")
+    sidecar.path.write_bytes(theirs)
+    assert [sidecar.write(each) for each in (second, first, second)] == [False, True, True]
     assert {each.name: each.read_bytes() for each in tmp_path.glob("*.bak*")} == {
-        f"{path.name}.bak": former
+        f"{sidecar.path.name}.bak": theirs
     }
 
 
@@ -183,7 +189,7 @@ def test_a_sidecar_that_cannot_be_parsed_is_left_alone(tmp_path, editor, content
     (tmp_path / EDITORS[editor].sidecar_name(balance)).write_bytes(content)
     before = digests(tmp_path)
     with pytest.raises(UserError, match="left alone"):
-        write_sidecar(editor, balance)
+        Sidecar(editor, balance).write(balance)
     assert digests(tmp_path) == before
 
 

@@ -33,7 +33,7 @@ def learn(
     leave_cores_to_decoders()
     prepare_decoding()
     from wbapp.atomic import write_whole
-    from wbapp.cli.running import progress
+    from wbapp.cli.running import analyse
     from wbapp.resolving.look import is_look
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
@@ -46,8 +46,7 @@ def learn(
     search = find_photos([Path(path) for path in paths], recursive=recursive)
     shoot = open_shoot(search.photos, device, weights or [], tell, edits=True)
     with shoot, Batch(len(shoot)) as batch:
-        for _ in progress(shoot.estimate(batch), len(shoot.requests()), "Estimating"):
-            pass
+        analyse(shoot, batch)
     for path, cause in [*search.failures, *((e.path, describe(e.error)) for e in shoot if e.error)]:
         tell(f"{path}: {cause}")
     lesson = learning.learn(name or out.stem, learning.candidates(shoot))

@@ -57,7 +57,11 @@ Match = Annotated[
     Path | None, Option(metavar="FILE", help="Make every photo's surfaces look as in this photo.")
 ]
 Edits = Annotated[
-    bool, Option("--edits", help="Use the edits made in the window, where there are.")
+    bool,
+    Option(
+        "--edits/--no-edits",
+        help="Start from the edits made in the window. correct and sidecar do so by default.",
+    ),
 ]
 Strength = Annotated[
     float | None,
@@ -97,11 +101,17 @@ class Opening:
     mixed: Mixed = None
     series: Series = False
     smooth: Smooth = None
-    edits: Edits = False
     report: Report = None
 
     def run(
-        self, paths: list[str], done: str, overwrite: bool, out: Path | None = None, **more: Any
+        self,
+        paths: list[str],
+        done: str,
+        overwrite: bool,
+        out: Path | None = None,
+        *,
+        edits: bool,
+        **more: Any,
     ) -> AbstractContextManager["Run"]:
         from wbapp.cli.running import running
         from wbapp.shoot.opening import Options
@@ -112,7 +122,7 @@ class Opening:
         )  # fmt: skip
         return running(
             paths, options, done, recursive=self.recursive, device=self.device, out=out,
-            weights=self.weights, report=self.report, overwrite=overwrite, edits=self.edits,
+            weights=self.weights, report=self.report, overwrite=overwrite, edits=edits,
         )  # fmt: skip
 
 

@@ -11,12 +11,12 @@ from typer import Option
 from wbapp.choices import ColourSpace, Format
 from wbapp.cli.common import Overwrite, printable
 from wbapp.cli.groups import with_groups
-from wbapp.cli.options import Changes, Opening, Paths
+from wbapp.cli.options import Changes, Edits, Opening, Paths
 from wbapp.errors import describe
 from wbapp.process import leave_cores_to_decoders
 
 if TYPE_CHECKING:
-    from wbapp.delivery.job import Job
+    from wbapp.resolving.result import Result
 
 
 class EditorName(StrEnum):
@@ -34,10 +34,10 @@ def _stops(text: str | None) -> float | Literal["auto"] | None:
         return math.nan  # Refused with the other numbers that are out of range.
 
 
-def _as_json(job: "Job", file: str) -> str:
+def _as_json(result: "Result", file: str) -> str:
     from wbapp.colour.lights import rgb_to_rg
 
-    analysis = job.analysis
+    analysis = result.analysis
     found = analysis.estimate
     kelvin, tint = analysis.temperature(found.light)
     clusters = []
@@ -48,20 +48,23 @@ def _as_json(job: "Job", file: str) -> str:
             for (r, g), probability in rows
         ]
     return json.dumps({
-        "file": file, "method": job.decision.method, "light": found.light, "applied": job.applied,
+        "file": file, "method": result.decision.method, "light": found.light,
+        "applied": result.applied,
         "temperature": round(kelvin, 1), "tint": round(tint, 2), "uncertainty": found.uncertainty,
-        "scene": job.scene,
-        "lights": [{"light": light, "share": round(share, 4)} for light, share in job.lights],
-        "review": job.needs_a_look, "note": found.note, "gamma": found.gamma,
+        "scene": result.scene,
+        "lights": [{"light": light, "share": round(share, 4)} for light, share in result.lights],
+        "review": result.needs_a_look, "note": found.note, "gamma": found.gamma,
         "peaks": [{"light": peak.light, "probability": peak.probability} for peak in found.peaks],
         "clusters": clusters,
     })  # fmt: skip
 
 
-def _as_line(job: "Job", file: str) -> str:
+def _as_line(result: "Result", file: str) -> str:
     from wbapp.colour.describing import describe_light
 
-    return printable(f"{file}: {describe_light(job.applied, job.analysis.camera)}. {job.verdict}")
+    return printable(
+        f"{file}: {describe_light(result.applied, result.analysis.camera)}. {result.verdict}"
+    )
 
 
 @with_groups
@@ -70,20 +73,21 @@ def estimate(
     *,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     opening: Opening,
+    edits: Edits = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Print each photo's light."""
     leave_cores_to_decoders()
-    from wbapp.delivery.job import Outcome, Result
+    from wbapp.delivery.job import Outcome, Status
     from wbapp.estimators.methods import DEFAULT_METHOD
 
     given = {Path(path): path for path in paths}
-    with opening.run(paths, "estimated", overwrite) as run:
-        run.outcomes.extend(Outcome(job.path, Result.done, job) for job in run.jobs)
+    with opening.run(paths, "estimated", overwrite, edits=edits) as run:
+        run.outcomes.extend(Outcome(job.path, Status.done, job) for job in run.jobs)
         for outcome in run.in_order():
             file = given.get(outcome.path, str(outcome.path))
             if outcome.job:
-                print((_as_json if as_json else _as_line)(outcome.job, file))
+                print((_as_json if as_json else _as_line)(outcome.job.result, file))
             elif as_json and outcome.error:
                 cause = describe(outcome.error)
                 print(
@@ -108,6 +112,7 @@ def correct(
     ] = ColourSpace.auto,
     gps: Annotated[bool, Option(help="Keep the source's GPS position.")] = True,
     opening: Opening,
+    edits: Edits = True,
     gamma: Annotated[bool, Option("--gamma", help="Apply the semantic method's gamma.")] = False,
     exposure: Annotated[
         str | None,
@@ -134,7 +139,7 @@ def correct(
     wanted = changes.options() | {
         "gamma": gamma, "exposure": _stops(exposure), "sharpen": sharpen, "denoise": denoise,
     }  # fmt: skip
-    with opening.run(paths, "corrected", overwrite, out, **wanted) as run:
+    with opening.run(paths, "corrected", overwrite, out, edits=edits, **wanted) as run:
         export = Export(run.jobs, run.photos, Destination(out, how, replace_all=overwrite))
         run.deliver(export.run(run.batch), "Correcting")
 
@@ -148,7 +153,6 @@ def sidecar(
         Path | None,
         Option(
             "--copies",
-            "--dng-copies",
             metavar="DIR",
             help="For photos that no sidecar can serve. By default, balanced/ beside them.",
         ),
@@ -158,6 +162,7 @@ def sidecar(
         bool, Option("--even-out", help="Hand photos in mixed light over as evened-out copies.")
     ] = False,
     opening: Opening,
+    edits: Edits = True,
     changes: Changes,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
 ) -> None:
@@ -165,7 +170,7 @@ def sidecar(
     leave_cores_to_decoders()
     from wbapp.delivery.handoff import HandOff
 
-    with opening.run(paths, "written", overwrite, copies, **changes.options()) as run:
+    with opening.run(paths, "written", overwrite, copies, edits=edits, **changes.options()) as run:
         hand_off = HandOff(
             editor, run.jobs, run.photos, copies, with_copies=not no_copies, even_out=even_out
         )

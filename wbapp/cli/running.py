@@ -1,9 +1,10 @@
 """What the photo commands share: opening the shoot, progress, and the summary."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,21 +12,23 @@ import typer
 
 from wbapp.atomic import write_whole
 from wbapp.cli.common import printable, refuse_existing, tell
-from wbapp.delivery.job import Job, Outcome, Result, jobs_for, summarise
+from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
-from wbapp.errors import UserError, describe
+from wbapp.errors import StoreError, UserError, describe
 from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
-from wbapp.shoot.shoot import Shoot
+from wbapp.shoot.shoot import Listener, Shoot
 from wbapp.words import counted
 from wbapp.workers.batch import Batch
 
 Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], total: int, verb: str) -> Iterator[Item]:
+@contextmanager
+def _bar(verb: str, total: int) -> Iterator[Callable[[int, int], object]]:
+    """Yield what to call with the number done and the total."""
     if total < 2 or not sys.stderr.isatty():
-        yield from items
+        yield lambda done, total: None
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -33,7 +36,24 @@ def progress(items: Iterable[Item], total: int, verb: str) -> Iterator[Item]:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     console, shared = Console(stderr=True), sys.stdout.isatty()
     with Progress(*columns, console=console, transient=True, redirect_stdout=shared) as bar:
-        yield from bar.track(items, total, description=verb)
+        task = bar.add_task(verb, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def progress(items: Iterable[Item], total: int, verb: str) -> Iterator[Item]:
+    with _bar(verb, total) as show:
+        for done, item in enumerate(items, 1):
+            yield item
+            show(done, max(total, done))
+
+
+def analyse(shoot: Shoot, batch: Batch) -> None:
+    """Wait for the shoot, with a bar. The rest of a photo's folder may add to its total."""
+
+    scheduler = shoot.scheduler
+    with _bar("Estimating", max(shoot.waiting, 2)) as show:
+        shoot.listener = Listener(lambda _: show(scheduler.total - shoot.waiting, scheduler.total))
+        shoot.wait(batch)
 
 
 @dataclass
@@ -55,12 +75,14 @@ class Run:
     def deliver(self, outcomes: Iterable[Outcome], verb: str) -> None:
         for outcome in progress(outcomes, len(self.jobs), verb):
             self.outcomes.append(outcome)
-            if outcome.job and outcome.output and outcome.result is not Result.up_to_date:
-                analysis = outcome.job.analysis
+            if outcome.job and outcome.output and outcome.status is not Status.up_to_date:
+                analysis = outcome.job.result.analysis
                 notable = (
-                    analysis.estimate.note or outcome.job.needs_a_look or outcome.job.edit.evens_out
+                    analysis.estimate.note
+                    or outcome.job.result.needs_a_look
+                    or outcome.job.result.edit.evens_out
                 )
-                remarks = [outcome.job.verdict if notable else "", outcome.remark]
+                remarks = [outcome.job.result.verdict if notable else "", outcome.remark]
                 parts = [f"{outcome.path} -> {outcome.output}", *filter(None, remarks)]
                 print(printable("  ".join(parts)), flush=True)
 
@@ -85,14 +107,14 @@ def running(
     if report and report.exists() and not is_report(report):
         raise UserError(f"{report} is not one of wbapp's reports, so it is not replaced")
     search = find_photos([Path(path) for path in paths], recursive=recursive, out=out)
-    shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
-    with Batch(len(shoot)) as batch, closing(shoot.analyser):
-
-        def estimate(each: Shoot) -> None:
-            for _ in progress(each.estimate(batch), len(each.requests()), "Estimating"):
-                pass
-
-        apply_options(shoot, options, tell, estimate)
+    with ExitStack() as stack:
+        try:
+            shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
+            stack.callback(shoot.analyser.close)
+            batch = stack.enter_context(Batch(len(shoot)))
+            apply_options(shoot, options, tell, partial(analyse, batch=batch))
+        except StoreError as error:
+            raise StoreError(f"{error}. --no-edits goes on without your edits") from error
         jobs, failures = jobs_for(shoot)
         unlisted = [Outcome.failure(path, UserError(cause)) for path, cause in search.failures]
         yield (run := Run(search.photos, jobs, unlisted + failures, batch))
@@ -106,16 +128,16 @@ def _finish(run: Run, done: str, report: Path | None, overwrite: bool) -> None:
     for outcome in outcomes:
         if outcome.error:
             tell(f"{outcome.path}: {describe(outcome.error)}")
-    results = [outcome.result for outcome in outcomes]
+    statuses = [outcome.status for outcome in outcomes]
     if run.summary:
         tell(run.summary)
-    elif len(run.photos) > 1 or not {Result.done, Result.failed}.issuperset(results):
-        outdated = Result.beside_earlier in results
+    elif len(run.photos) > 1 or not {Status.done, Status.failed}.issuperset(statuses):
+        outdated = Status.beside_earlier in statuses
         tell(
             summarise(outcomes, done)
             + (" --overwrite replaces earlier exports." if outdated else "")
         )
     if report:
         write_whole(report, report_bytes(outcomes), replace=overwrite)
-    if Result.failed in results:
+    if Status.failed in statuses:
         raise typer.Exit(1)

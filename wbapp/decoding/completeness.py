@@ -10,6 +10,7 @@ import exiv2
 import numpy as np
 import tifffile
 
+from wbapp.decoding.boxes import boxes
 from wbapp.errors import PhotoError
 from wbapp.metadata.exif import exif_values
 from wbapp.metadata.jpeg import picture_end
@@ -95,19 +96,9 @@ def check_tiff(content: bytes, page: tifffile.TiffPage) -> None:
 
 def check_boxes(content: bytes) -> None:
     """For HEIC, AVIF and their kin, whose every box states its length."""
-    offset = 0
-    while offset + 8 <= len(content):
-        length, kind = (
-            int.from_bytes(content[offset : offset + 4]),
-            content[offset + 4 : offset + 8],
-        )
-        if length == 1:
-            length = int.from_bytes(content[offset + 8 : offset + 16])
-        if not kind.replace(b" ", b"").isalnum() or 0 < length < 8:
-            return  # Some phones append data of their own.
-        offset += length or len(content) - offset
-        if kind in (b"mdat", b"meta", b"jxlc", b"jxlp"):
-            _check_end(content, offset, _ZEROS_THAT_NO_COMPRESSOR_WRITES)
+    for box in boxes(io.BytesIO(content), 0, len(content)):
+        if box.kind in (b"mdat", b"meta", b"jxlc", b"jxlp"):
+            _check_end(content, box.end, _ZEROS_THAT_NO_COMPRESSOR_WRITES)
 
 
 def check_stream(content: bytes) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wbapp.delivery.job import Job, Outcome, Result
-from wbapp.delivery.naming import Namer, Place
-from wbapp.delivery.stamps import is_up_to_date, stamp_for
+from wbapp.delivery.job import Job, Outcome, Status
+from wbapp.delivery.naming import Namer, Slot
+from wbapp.delivery.stamps import WantedExport
+from wbapp.errors import UserError
+from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
 from wbapp.shoot.finding import PhotoFile
@@ -26,8 +28,8 @@ class Destination:
     """Earlier exports that are out of date give way to the new ones."""
     replace_all: bool = False
     """So do those that are up to date."""
-    as_shown: bool = False
-    """The user has looked at the photos, so whatever moved one makes its export out of date."""
+    despite_upgrade: bool = True
+    """An export stands if only a new release has moved its photo's estimate."""
     label: str = ""
     """The colour label for photos that are worth a look."""
 
@@ -38,49 +40,52 @@ class Export:
     def __init__(self, jobs: Sequence[Job], shoot: Sequence[PhotoFile], to: Destination) -> None:
         self._to = to
         self._namer = Namer(shoot, to.folder, SUFFIXES[to.options.format])
-        self._places: dict[Job, Place | OSError] = {}
+        self._slots: dict[Job, Slot | Exception] = {}
+        self._stamps: dict[Job, Stamp] = {}
         for job in jobs:
             try:
-                self._places[job] = self._choose(job)
-            except OSError as error:
-                self._places[job] = error
+                self._slots[job] = self._choose(job)
+            except (OSError, UserError) as error:
+                self._slots[job] = error
 
     @property
     def outdated(self) -> int:
         """How many photos have changed since an export that could be replaced."""
-        places = (each for each in self._places.values() if isinstance(each, Place))
-        return sum(place.result is Result.beside_earlier for place in places)
+        slots = (each for each in self._slots.values() if isinstance(each, Slot))
+        return sum(slot.status is Status.beside_earlier for slot in slots)
 
     def run(self, batch: Batch) -> Iterator[Outcome]:
         for job, done in batch.each(
-            self._places, lambda job: self._write(job, batch), 4 * len(batch.pool)
+            self._slots, lambda job: self._write(job, batch), 4 * len(batch.pool)
         ):
             if isinstance(done, Exception):
                 yield Outcome.failure(job.path, done, job)
             else:
-                losses = () if done.result is Result.up_to_date else job.analysis.facts.losses
-                yield Outcome(job.path, done.result, job, done.path, remark=" ".join(losses))
+                losses = (
+                    () if done.status is Status.up_to_date else job.result.analysis.facts.losses
+                )
+                yield Outcome(job.path, done.status, job, done.path, remark=" ".join(losses))
 
-    def _choose(self, job: Job) -> Place:
+    def _choose(self, job: Job) -> Slot:
         to = self._to
-        stamp = stamp_for(job, to.options)
+        self._stamps[job] = (wanted := WantedExport(job, to.options)).stamp
         return self._namer.choose(
             job.source,
-            stamp,
-            lambda found: is_up_to_date(found, stamp, job, to.options, as_shown=to.as_shown),
+            wanted,
+            despite_upgrade=to.despite_upgrade,
             replace_changed=to.replace_changed,
             replace_all=to.replace_all,
         )
 
-    def _write(self, job: Job, batch: Batch) -> Place:
-        if isinstance(place := self._places[job], OSError):
-            raise place
-        options, (width, height) = self._to.options, job.analysis.facts.size
-        tries, label = 0, self._to.label if job.needs_a_look else ""
-        edit = Edit(job.applied) if options.format == BALANCED_DNG else job.edit
-        while place.result is not Result.up_to_date:
-            replace = place.result is Result.replaced
-            target = Target(place.path.absolute(), stamp_for(job, options), replace, label)
+    def _write(self, job: Job, batch: Batch) -> Slot:
+        if isinstance(slot := self._slots[job], Exception):
+            raise slot
+        options, (width, height) = self._to.options, job.result.analysis.facts.size
+        tries, label = 0, self._to.label if job.result.needs_a_look else ""
+        edit = Edit(job.result.applied) if options.format == BALANCED_DNG else job.result.edit
+        while slot.status is not Status.up_to_date:
+            replace = slot.status is Status.replaced
+            target = Target(slot.path.absolute(), self._stamps[job], replace, label)
             try:
                 with (
                     batch.pool.lease() as decoder,
@@ -93,5 +98,5 @@ class Export:
                 if (tries := tries + 1) == _TRIES_FOR_A_NAME:
                     raise
                 self._namer.look_again()
-                place = self._choose(job)
-        return place
+                slot = self._choose(job)
+        return slot

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from wbapp.colour.lights import Light
-from wbapp.rendering.edit import Edit
-from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision
+from wbapp.resolving.result import Result
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
 from wbapp.words import counted
@@ -17,39 +14,18 @@ from wbapp.workers.analyser import Request
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """An entry as it was when it was sent, which any thread may read."""
+    """A photo as it was when it was sent, which any thread may read."""
 
     source: PhotoFile
     request: Request
-    decision: Decision
-    alone: Analysis
-    analysis: Analysis
-    edit: Edit
-    needs_a_look: bool
-    scene: int
-    leaders: int
-    verdict: str
+    result: Result
 
     @property
     def path(self) -> Path:
         return self.source.path
 
-    @property
-    def applied(self) -> Light:
-        return self.edit.main_light(self.analysis.before, self.analysis.camera)
 
-    @property
-    def lights(self) -> list[tuple[Light, float]]:
-        """Each with its share of the photo, the largest first."""
-        lights, mixture = (
-            self.edit.lights(self.analysis.before, self.analysis.camera),
-            self.edit.mixture,
-        )
-        shared = zip(lights, mixture.shares if mixture else [1.0], strict=True)
-        return sorted(shared, key=lambda each: -each[1])
-
-
-class Result(Enum):
+class Status(Enum):
     done = auto()
     up_to_date = auto()
     replaced = auto()
@@ -67,39 +43,25 @@ class Result(Enum):
 @dataclass(frozen=True, eq=False)
 class Outcome:
     path: Path
-    result: Result
+    status: Status
     job: Job | None = None
     output: Path | None = None
     error: Exception | None = None
     remark: str = ""
-    is_copy: bool = False
-    """It is handed to an editor as a new file, for want of a sidecar."""
+    copy_format: str = ""
+    """That of the new file that is handed to an editor, for want of a sidecar."""
 
     @classmethod
     def failure(cls, path: Path, error: Exception, job: Job | None = None) -> "Outcome":
-        return cls(path, Result.failed, job, error=error)
+        return cls(path, Status.failed, job, error=error)
 
 
 def jobs_for(entries: Iterable[Entry]) -> tuple[list[Job], list[Outcome]]:
     """Return the photos that are ready to leave, and the failures of those that are not."""
     jobs, failures = [], []
     for entry in entries:
-        request, alone, analysis, edit = entry.request, entry.alone, entry.analysis, entry.edit
-        if request and alone and analysis and edit:
-            jobs.append(
-                Job(
-                    entry.source,
-                    request,
-                    entry.decision,
-                    alone,
-                    analysis,
-                    edit,
-                    entry.needs_a_look,
-                    entry.scene,
-                    entry.leaders,
-                    entry.verdict,
-                )
-            )
+        if (result := entry.result) and entry.request:
+            jobs.append(Job(entry.source, entry.request, result))
         elif entry.error:
             failures.append(Outcome.failure(entry.path, entry.error))
     return jobs, failures
@@ -107,21 +69,23 @@ def jobs_for(entries: Iterable[Entry]) -> tuple[list[Job], list[Outcome]]:
 
 def summarise(outcomes: Sequence[Outcome], done: str) -> str:
     """Return one line, such as "3 corrected, 1 failed.", and what was done about taken names."""
-    results = [outcome.result for outcome in outcomes]
-    count = results.count
-    doubtful = sum(bool(each.job and each.job.needs_a_look and not each.error) for each in outcomes)
-    written = len(results) - count(Result.up_to_date) - count(Result.failed)
+    statuses = [outcome.status for outcome in outcomes]
+    count = statuses.count
+    doubtful = sum(
+        bool(each.job and each.job.result.needs_a_look and not each.error) for each in outcomes
+    )
+    written = len(statuses) - count(Status.up_to_date) - count(Status.failed)
     counts = {
         done: written,
-        "up to date": count(Result.up_to_date),
+        "up to date": count(Status.up_to_date),
         "worth a look": doubtful,
-        "failed": count(Result.failed),
+        "failed": count(Status.failed),
     }
     sentences = [", ".join(f"{number} {what}" for what, number in counts.items() if number)]
-    if replaced := count(Result.replaced):
+    if replaced := count(Status.replaced):
         sentences.append(f"Replaced {counted(replaced, 'earlier export')}")
-    if beside := count(Result.beside_earlier):
+    if beside := count(Status.beside_earlier):
         sentences.append(f"Kept {counted(beside, 'earlier export')}, and added -wb to the new")
-    if renamed := count(Result.renamed):
+    if renamed := count(Status.renamed):
         sentences.append(f"Added -wb to {counted(renamed, 'name')} that other files have")
     return " ".join(f"{sentence}." for sentence in sentences if sentence)

@@ -10,17 +10,17 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from wbapp.delivery.job import Result
-from wbapp.delivery.stamps import is_of_same_photo
+from wbapp.delivery.job import Status
+from wbapp.delivery.stamps import WantedExport
 from wbapp.metadata.stamps import Stamp, is_as_written, read_stamp
 from wbapp.shoot.finding import PhotoFile
 
 _LONGEST_STEM_BYTES = 235
 
 
-class Place(NamedTuple):
+class Slot(NamedTuple):
     path: Path
-    result: Result
+    status: Status
     """What writing there will come to."""
 
 
@@ -69,39 +69,57 @@ class Namer:
     def choose(
         self,
         source: PhotoFile,
-        stamp: Stamp,
-        is_current: Callable[[Stamp], bool],
+        wanted: WantedExport,
         *,
+        despite_upgrade: bool,
         replace_changed: bool,
         replace_all: bool,
-    ) -> Place:
+    ) -> Slot:
         """Only the app's own export of this very photo, untouched since, is ever replaced."""
         folder = self._out / source.subfolder
         real = self._real(folder)
         with self._lock:
-            taken, free = self._names(source, real, stamp)
-            stamps = {name: read_stamp(real / name) for name in taken}
-            own = {
-                name: found
-                for name, found in stamps.items()
-                if found and is_of_same_photo(found, stamp) and real / name not in self._sources
-            }
-            current = next((name for name, found in own.items() if is_current(found)), None)
+            taken, free = self._names(source, real, wanted)
+            own = self._own(real, taken, wanted)
+            met = (
+                name
+                for name, found in own.items()
+                if wanted.is_met_by(real / name, found, despite_upgrade=despite_upgrade)
+            )
+            current = next(met, None)
             replaceable = (name for name in own if is_as_written(real / name))
             if current and not replace_all:
-                name, result = current, Result.up_to_date
+                name, status = current, Status.up_to_date
             elif not (earlier := next(replaceable, None)):
-                name, result = free, Result.renamed if taken else Result.done
+                name, status = free, Status.renamed if taken else Status.done
                 if current:
-                    name, result = current, Result.up_to_date
+                    name, status = current, Status.up_to_date
             elif replace_changed or replace_all:
-                name, result = earlier, Result.replaced
+                name, status = earlier, Status.replaced
             else:
-                name, result = free, Result.beside_earlier
+                name, status = free, Status.beside_earlier
             self._claimed[real, _folded(name)] = source
-        return Place(folder / name, result)
+        return Slot(folder / name, status)
 
-    def _names(self, source: PhotoFile, real: Path, stamp: Stamp) -> tuple[list[str], str]:
+    def earlier(self, source: PhotoFile, wanted: Callable[[], WantedExport]) -> list[Stamp]:
+        """Return the stamps of this photo's exports that are untouched."""
+        real = self._real(self._out / source.subfolder)
+        if not self._listing(real):
+            return []
+        with self._lock:
+            export = wanted()
+            own = self._own(real, self._names(source, real, export)[0], export)
+        return [found for name, found in own.items() if is_as_written(real / name)]
+
+    def _own(self, real: Path, names: list[str], wanted: WantedExport) -> dict[str, Stamp]:
+        stamps = {name: read_stamp(real / name) for name in names}
+        return {
+            name: found
+            for name, found in stamps.items()
+            if found and wanted.is_of_same_photo(found) and real / name not in self._sources
+        }
+
+    def _names(self, source: PhotoFile, real: Path, wanted: WantedExport) -> tuple[list[str], str]:
         """Return the names that this export may have had before, and the first that is free."""
         listing, taken = self._listing(real), []
         stem = _shortened(source.path.stem)
@@ -109,7 +127,7 @@ class Namer:
             # It may have been exported before its namesake was in the shoot.
             plain = listing.get(_folded(stem + self._suffix))
             found = read_stamp(real / plain) if plain else None
-            if plain and found and found.photo == stamp.photo:
+            if plain and found and wanted.is_of_same_photo(found):
                 taken.append(plain)
             stem += f"_{source.path.suffix[1:6]}"
         for name in self._candidates(stem):

@@ -13,11 +13,11 @@ _HEADER = "file r g b temperature tint uncertainty review verdict output error".
 def _row(outcome: Outcome) -> list[object]:
     found: list[object] = [""] * 8
     if job := outcome.job:
-        analysis, light = job.analysis, job.applied
+        analysis, light = job.result.analysis, job.result.applied
         kelvin, tint = analysis.temperature(light)
-        review = "yes" if job.needs_a_look else "no"
+        review = "yes" if job.result.needs_a_look else "no"
         uncertainty = analysis.estimate.uncertainty
-        found = [*light, round(kelvin), round(tint, 1), uncertainty, review, job.verdict]
+        found = [*light, round(kelvin), round(tint, 1), uncertainty, review, job.result.verdict]
     error = describe(outcome.error) if outcome.error else None
     return [str(outcome.path), *found, str(outcome.output or ""), error]
 

@@ -232,13 +232,13 @@ class Window(QMainWindow):
 
     def _save_edits(self) -> bool:
         """Return False if they cannot be saved, and the user would rather stay than lose them."""
-        saver, buttons = self.workspace.saver, QMessageBox.StandardButton
+        store, buttons = self.workspace.store, QMessageBox.StandardButton
         while True:
             try:
-                saver.flush()
+                store.flush()
                 return True
             except StoreError as error:
-                text = f"Your edits to {counted(saver.unsaved)} are not saved.\n\n{error}"
+                text = f"Your edits to {counted(store.unsaved)} are not saved.\n\n{error}"
             box = QMessageBox(QMessageBox.Icon.Warning, "Quit", text, parent=self)
             box.setTextFormat(Qt.TextFormat.PlainText)
             box.setStandardButtons(buttons.Retry | buttons.Discard | buttons.Cancel)
@@ -246,7 +246,7 @@ class Window(QMainWindow):
             box.setDefaultButton(buttons.Retry)
             answer = box.exec()
             if answer == buttons.Discard:
-                saver.give_up()
+                store.give_up()
             elif answer != buttons.Retry:
                 return False
 

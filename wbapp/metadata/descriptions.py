@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import exiv2
@@ -28,6 +29,8 @@ _STALE = re.compile(
     r"|elements/1\.1/\}format"
     r"|photoshop/1\.0/\}(ICCProfile|ColorMode|DocumentAncestors|SidecarForExtension))"
 )
+# An editor rewrites these whenever it saves, though it may have changed nothing else.
+_BOOKKEEPING = re.compile(r"\{[^}]*/xap/1\.0/(mm/|\}(MetadataDate|ModifyDate|CreatorTool))")
 _POSITION_NAME = re.compile("gps|latitude|longitude|longtitude|altitude", re.IGNORECASE)
 _POSITION_KEYWORD = re.compile(r"(^|\|)\s*(geo:\w+\s*=|geotagged\s*$)", re.IGNORECASE)
 _LARGEST_SIDECAR = 200 * 2**20
@@ -41,6 +44,16 @@ def is_position(keyword: str) -> bool:
 class Description(Xmp):
     def names(self) -> list[str]:
         return [name for each in self._descriptions for name in _properties(each)]
+
+    def statements(self) -> list[tuple[str, list[str]]]:
+        """Return each property's words, whichever form they are written in, but for bookkeeping."""
+        found = []
+        for name in sorted(set(filterfalse(_BOOKKEEPING.match, self.names()))):
+            inner = (each for holder in self._descriptions for each in holder.iterfind(name))
+            elements = [element for each in inner for element in each.iter(etree.Element)]
+            values = [str(value) for element in elements for value in element.values()]
+            found.append((name, sorted({*self.text(name), *values} - {"Resource"})))
+        return found
 
     def take_from(self, other: "Description") -> None:
         """Take its properties, in place of those of the same names."""
@@ -165,27 +178,33 @@ def _parsed(packet: bytes) -> Description:
         return Description(None)
 
 
-def _sidecars(photo: Path) -> list[Description]:
+def sidecar_paths(photo: Path) -> list[Path]:
     """Return darktable's or digiKam's and, for a RAW, Lightroom's: the newest last."""
     stems = [photo.name, photo.stem] if photo.suffix.lower() in RAW_SUFFIXES else [photo.name]
     found = []
     for path in (photo.with_name(stem + suffix) for stem in stems for suffix in (".xmp", ".XMP")):
         with suppress(OSError):
             if path.is_file() and (status := path.stat()).st_size <= _LARGEST_SIDECAR:
-                found.append((status.st_mtime_ns, _parsed(path.read_bytes())))
-    for _, each in found:
-        each.drop_stale()
-    return [each for _, each in sorted(found, key=lambda pair: pair[0])]
+                found.append((status.st_mtime_ns, path))
+    return [path for _, path in sorted(found, key=lambda pair: pair[0])]
+
+
+def read_sidecars(photo: Path) -> list[Description]:
+    found = []
+    for path in sidecar_paths(photo):
+        with suppress(OSError):
+            found.append(_parsed(path.read_bytes()))
+            found[-1].drop_stale()
+    return found
 
 
 def sidecar_digest(photo: Path) -> str:
-    """Return what changes with a sidecar's rating or keywords, and is empty if it has none."""
-    described = "subject", "title", "description", "rights", "creator"
-    wanted = [f"{XMP}Rating", f"{XMP}Label", *(DC + name for name in described)]
-    found = {
-        name: text for each in _sidecars(photo) for name in wanted if (text := each.text(name))
-    }
-    return digest(sorted(found.items())) if found else ""
+    """Return a digest of all that an export takes from sidecars, or nothing if it takes none."""
+    merged = Description(None)
+    for each in read_sidecars(photo):
+        merged.take_from(each)
+    facts = merged.statements()
+    return digest(facts) if facts else ""
 
 
 def inherited_xmp(photo: Path, content: bytes, original: exiv2.Image | None) -> Description:
@@ -198,7 +217,7 @@ def inherited_xmp(photo: Path, content: bytes, original: exiv2.Image | None) -> 
     description = Description(None)
     for part in parts:
         part.drop_stale()
-    for part in (*parts, *_sidecars(photo)):
+    for part in (*parts, *read_sidecars(photo)):
         description.take_from(part)
     etree.cleanup_namespaces(description._tree)
     return description

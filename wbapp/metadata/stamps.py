@@ -6,7 +6,7 @@ import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-_FIELD = re.compile(rb"wbapp:([A-Z][a-z]+)(?:=\"|='|>)([0-9a-f]{16})")
+_FIELD = re.compile(rb"wbapp:([A-Z][a-z]+)(?:=\"|='|>)((?:[0-9a-f]{16})+)")
 _REACH = 2**18
 _UNSEALED = b"0" * 16
 _EXPORT_SUFFIXES = (".jpg", ".jpeg", ".tif", ".tiff", ".png", ".dng")
@@ -14,15 +14,17 @@ _EXPORT_SUFFIXES = (".jpg", ".jpeg", ".tif", ".tiff", ".png", ".dng")
 
 @dataclass(frozen=True)
 class Stamp:
-    """Digests of 16 hexadecimal digits. Exports of version 1.0 have the first alone."""
+    """Hexadecimal digits: digests of 16, but for `lights`."""
 
     stamp: str
     """Of the source file, the options, and what the user decided."""
     result: str = ""
-    """Of the source file, the options, and the edit that followed."""
+    """Of the source file, the options, and all of the edit but its lights."""
+    lights: str = ""
+    """Those that were divided out. Exports of versions 1.1 and 1.2 have none."""
+    options: str = ""
     photo: str = ""
-    place: str = ""
-    """Of the source's picture, and of its path."""
+    """Of the source's picture."""
     release: str = ""
     """Of the app's version and shipped weights."""
     seal: str = _UNSEALED.decode()
@@ -47,7 +49,7 @@ def read_stamp(path: Path) -> Stamp | None:
         return None
     found = {name.decode().lower(): value.decode() for name, value in _FIELD.findall(head)}
     known = {name: found.get(name, "") for name in Stamp.__dataclass_fields__}
-    return Stamp(**known) if known["stamp"] else None
+    return Stamp(**known) if known["stamp"] and known["seal"] else None
 
 
 def sealed(content: bytes | memoryview) -> bytearray:
@@ -62,8 +64,6 @@ def is_as_written(path: Path) -> bool:
     if not (stamp := read_stamp(path)) or path.is_symlink():
         return False
     content = bytearray(path.read_bytes())
-    if not stamp.seal:  # Version 1.0 set none. An editor puts its own name where ours stood.
-        return b"wbapp\0" in content[:_REACH] and b"stEvt:action" not in content[:_REACH]
     _put_seal(content, _UNSEALED)
     return hashlib.sha256(content).hexdigest()[:16] == stamp.seal
 

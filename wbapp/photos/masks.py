@@ -5,6 +5,7 @@ import math
 import os
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, PngImagePlugin
@@ -12,6 +13,8 @@ from PIL import Image, ImageOps, PngImagePlugin
 from wbapp.atomic import write_whole
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
+from wbapp.photos.photo import reoriented
+from wbapp.photos.sample import SAMPLE_SIDE
 
 LEGEND = {
     "object": (128, 128, 128),
@@ -72,10 +75,18 @@ def _is_own(path: Path) -> bool:
         return False
 
 
-def pack_mask(square: Array) -> bytes:
-    return zlib.compress(square.astype(np.uint8).tobytes())
+class OwnMask(NamedTuple):
+    """A mask that the user gave, small enough to be kept with their edits."""
 
+    packed: bytes
+    orientation: int | None = None
+    """That of the photo when it was given. None fits the photo however it lies."""
 
-def unpack_mask(packed: bytes) -> Array:
-    numbers = np.frombuffer(zlib.decompress(packed), np.uint8)
-    return numbers.reshape(math.isqrt(len(numbers)), -1).copy()
+    @classmethod
+    def read(cls, path: Path) -> "OwnMask":
+        return cls(zlib.compress(read_mask(path, SAMPLE_SIDE).tobytes()))
+
+    def classes(self, orientation: int) -> Array:
+        numbers = np.frombuffer(zlib.decompress(self.packed), np.uint8)
+        square = numbers.reshape(math.isqrt(len(numbers)), -1).copy()
+        return reoriented(square, self.orientation or orientation, orientation)

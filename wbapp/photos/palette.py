@@ -45,6 +45,12 @@ class Palette:
         cells[(blown > 0.25) | (brightness < -2.5), :2] = _UNUSABLE
         return cls(cells, shrink_to_square(linear[..., 1], _SIDE).astype(np.float16))
 
+    @classmethod
+    def of_cells(cls, cells: bytes) -> "Palette":
+        """Return one that can be compared with others, and has no brightness to draw a map by."""
+        shaped = np.frombuffer(cells, np.int8).reshape(_SIDE, _SIDE, 3)
+        return cls(shaped, np.zeros((_SIDE, _SIDE), np.float16))
+
     @property
     def chromaticities(self) -> Array:
         return self.cells[..., :2] * _STEP

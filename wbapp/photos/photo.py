@@ -128,6 +128,8 @@ class Facts:
     """Whether it fired."""
     losses: tuple[str, ...] = ()
     """What an export cannot keep, each as a sentence."""
+    orientation: int = 1
+    """How its stored pixels are turned to be upright, in EXIF's numbering."""
 
     @property
     def exposure_value(self) -> float | None:
@@ -167,6 +169,12 @@ def upright(pixels: Array, orientation: int) -> Array:
         pixels = cv2.transpose(pixels)
     flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
     return pixels if flip is None else cv2.flip(pixels, flip)
+
+
+def reoriented(pixels: Array, was: int, now: int) -> Array:
+    """Turn what was drawn on the upright photo, after its file got another orientation."""
+    as_stored = upright(pixels, {6: 8, 8: 6}.get(was, was))
+    return upright(as_stored, now)
 
 
 def upright_size(width: int, height: int, orientation: int) -> tuple[int, int]:

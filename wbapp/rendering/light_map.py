@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from wbapp.colour.spaces import Array
+from wbapp.photos.photo import reoriented
 
 CELLS, LEVELS = 48, 12
 _BRIGHTEST_STOPS = 0.5
@@ -76,6 +77,12 @@ class LightMap:
     @property
     def grid(self) -> Array:
         return np.concatenate([(1 - self.others.sum(0, keepdims=True)).clip(0), self.others])
+
+    def reoriented(self, was: int, now: int) -> "LightMap":
+        cells = reoriented(np.arange(CELLS**2, dtype=np.int32).reshape(CELLS, CELLS), was, now)
+        rows, columns = np.divmod(cells, CELLS)
+        by_cell = self.grid.transpose(1, 3, 0, 2)[rows, columns]
+        return LightMap.of(by_cell.transpose(2, 0, 3, 1))
 
     def at(self, levels: Array) -> Array:
         """Return [lights, side, side] for a small square picture's levels."""

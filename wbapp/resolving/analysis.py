@@ -57,6 +57,12 @@ class Analysis:
     def suggested(self) -> Light:
         return self.before if self.keeps_own else self.estimate.light
 
+    @cached_property
+    def suggested_chromaticity(self) -> Array:
+        if self.keeps_own or self.estimate.rough:
+            return light_to_chromaticity(self.suggested, self.camera)
+        return self.chromaticity
+
     @property
     def doubt(self) -> float:
         """A number to sort by. From 1 up, the photo deserves a look."""

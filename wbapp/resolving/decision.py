@@ -1,11 +1,13 @@
-"""All that the user has decided about one photo. It is what is saved, and what undo restores."""
+"""All that the user has decided about one photo."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
 
 from wbapp.choices import MixedMode
 from wbapp.colour.lights import Light
 from wbapp.estimators.methods import DEFAULT_METHOD
+from wbapp.photos.masks import OwnMask
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.look import Look
 
@@ -47,39 +49,67 @@ class Fix:
     reach: Reach = Reach.photo
     mixture: Mixture | None = None
     """Without one, the photo has this light alone, whatever was estimated."""
+    orientation: int = 1
+    """That of the photo when the mixture's map was drawn."""
 
 
 @dataclass(frozen=True)
 class Decision:
+    """Each field is decided, saved and undone apart from the others."""
+
+    # The balance.
     fix: Fix | None = None
     accepted: bool = False
     strength: float = 1.0
     warmth: float = 0.0
-    apply_gamma: bool = False
+    evenness: float = 1.0
+    own_balance: bool = False
+    """One of those three amounts was set for this photo, and not for the shoot at large."""
+    mixed: str = "auto"
+    method: str = DEFAULT_METHOD
+    mask: OwnMask | None = None
+    look: Look | None = None
+
+    # The tone, which never moves the balance.
     exposure: float = 0.0
+    own_tone: bool = False
+    """The exposure was set for this photo, and not for the shoot at large."""
     auto_exposure: bool = False
+    apply_gamma: bool = False
     sharpen: bool = True
     denoise: bool = True
-    adjusted: bool = False
-    """It was given an amount of its own, which a change to all photos passes over."""
-    method: str = DEFAULT_METHOD
-    mask: bytes | None = None
-    """The user's own, packed."""
-    look: Look | None = None
+
+    # Which photos it belongs with.
     scene: str = ""
     """The name of a scene that the user made by splitting or merging."""
     series: bool = False
     """It is to be put in a scene even if it has no capture time."""
     smooth: int = 0
     """The frames of a time-lapse over which its light is evened out."""
-    mixed: str = "auto"
-    evenness: float = 1.0
 
     @property
-    def grouping(self) -> tuple[object, ...]:
-        """All that decides which photos it belongs with."""
+    def grouping(self) -> tuple[str, bool, int]:
         return self.scene, self.series, self.smooth
 
     @property
+    def chooses_balance(self) -> bool:
+        return self.fix is not None or self.own_balance
+
+    @property
     def edited(self) -> bool:
-        return self.fix is not None or self.adjusted
+        return self.chooses_balance or self.own_tone
+
+    @property
+    def leads(self) -> bool:
+        """Other photos may follow its fix. In a time-lapse, every fix is a keyframe."""
+        return self.fix is not None and (self.fix.reach is not Reach.photo or self.smooth > 0)
+
+
+UNDECIDED = Decision()
+FIELDS = tuple(field.name for field in fields(Decision))
+
+
+def differences(before: Decision, after: Decision) -> dict[str, Any]:
+    """Return the fields that differ, with their values after."""
+    values = {name: getattr(after, name) for name in FIELDS}
+    return {name: value for name, value in values.items() if value != getattr(before, name)}

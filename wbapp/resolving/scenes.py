@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from wbapp.colour.chromaticity import DEGREE
 from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision
 from wbapp.resolving.matching import shift_between
 
 _LONGEST_PAUSE_SECONDS = 600.0
@@ -23,17 +24,9 @@ _SAME_EXPOSURE_STOPS, _FRAMING_STOPS = 2.0, 1.2
 _USUAL_DOUBT_DEGREES = 7.0
 
 
-@dataclass(frozen=True)
-class Shot:
-    analysis: Analysis
-    in_series: bool = False
-    """Though it has no capture time, it is to be grouped, by the order that it is given in."""
-    scene: str = ""
-    """The name of a scene that the user has put it in."""
-
-    @property
-    def is_grouped(self) -> bool:
-        return self.analysis.facts.taken is not None or self.in_series or bool(self.scene)
+def is_grouped(analysis: Analysis, decision: Decision) -> bool:
+    """A photo with no capture time stays alone, unless the user has said otherwise."""
+    return analysis.facts.taken is not None or any(decision.grouping)
 
 
 @dataclass(eq=False)
@@ -91,34 +84,34 @@ class _Run:
         other.members = []
 
 
-def find_scenes(shots: Sequence[Shot]) -> list[list[int]]:
-    """Return the numbers of each scene's shots, all in order of time."""
+def find_scenes(analyses: Sequence[Analysis], decisions: Sequence[Decision]) -> list[list[int]]:
+    """Return the numbers of each scene's photos, all in order of time."""
     chosen: dict[str, list[int]] = defaultdict(list)
     streams: dict[tuple[object, ...], list[int]] = defaultdict(list)
     scenes: list[list[int]] = []
-    for index, shot in enumerate(shots):
-        facts = shot.analysis.facts
-        if shot.scene:
-            chosen[shot.scene].append(index)
-        elif not shot.is_grouped:
+    for index, (analysis, decision) in enumerate(zip(analyses, decisions, strict=True)):
+        facts = analysis.facts
+        if decision.scene:
+            chosen[decision.scene].append(index)
+        elif not is_grouped(analysis, decision):
             scenes.append([index])
         else:
-            streams[*shot.analysis.device, facts.taken is None, bool(facts.flash)].append(index)
+            streams[*analysis.device, facts.taken is None, bool(facts.flash)].append(index)
 
     def when(index: int) -> tuple[bool, float, int]:
-        taken = shots[index].analysis.facts.taken
+        taken = analyses[index].facts.taken
         return taken is None, taken or 0, index
 
     timed: list[_Run] = []
     for stream in streams.values():
-        for stretch in _stretches([shots[index].analysis for index in stream], stream):
+        for stretch in _stretches([analyses[index] for index in stream], stream):
             in_order = sorted(stretch, key=when)
-            runs = _bridge(_join_neighbours([_Run.of(i, shots[i].analysis) for i in in_order]))
-            if shots[stream[0]].analysis.facts.taken is None:
+            runs = _bridge(_join_neighbours([_Run.of(i, analyses[i]) for i in in_order]))
+            if analyses[stream[0]].facts.taken is None:
                 scenes += [run.members for run in runs]
             else:
                 timed += runs
-    scenes += [run.members for run in _join_cameras(timed, shots)]
+    scenes += [run.members for run in _join_cameras(timed, analyses)]
     ordered = [sorted(members, key=when) for members in (*scenes, *chosen.values())]
     return sorted(ordered, key=lambda members: when(members[0]))
 
@@ -179,11 +172,11 @@ def _bridge(runs: list[_Run]) -> list[_Run]:
     return kept
 
 
-def _join_cameras(runs: list[_Run], shots: Sequence[Shot]) -> list[_Run]:
+def _join_cameras(runs: list[_Run], analyses: Sequence[Analysis]) -> list[_Run]:
     joined: list[_Run] = []
     ongoing: list[tuple[_Run, Analysis, set[object]]] = []
     for run in sorted(runs, key=lambda each: each.start):
-        own = shots[run.members[0]].analysis
+        own = analyses[run.members[0]]
         ongoing = [each for each in ongoing if each[0].gap_to(run) < _LONGEST_INTERRUPTION_SECONDS]
         costs = [
             (cost, index)

@@ -9,12 +9,16 @@ from typing import Any
 from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
 from wbapp.estimators.methods import METHODS, check_method
+from wbapp.photos.masks import OwnMask
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision, Fix, Origin, Reach
+from wbapp.resolving.decision import UNDECIDED, Decision, Fix, Origin, Reach
 from wbapp.resolving.look import Look
 from wbapp.resolving.matching import matched
 from wbapp.shoot.entry import Entry
 from wbapp.words import counted
+
+_BALANCE = "fix", "accepted", "strength", "warmth", "evenness", "own_balance", "mixed"
+_EXPOSURE = "exposure", "own_tone", "auto_exposure"
 
 
 @dataclass(frozen=True)
@@ -42,17 +46,27 @@ def _set_all(entries: Iterable[Entry], **values: Any) -> dict[Entry, Decision]:
 
 
 def fix_of(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Fix:
-    analysis, edit = entry.analysis, entry.edit
-    assert analysis and edit
+    result = entry.result
+    assert result
+    estimate, facts = result.analysis.estimate, result.analysis.facts
     return Fix(
-        light, origin, analysis.estimate.light, analysis.facts.camera_name, edit.gamma, reach
+        light,
+        origin,
+        estimate.light,
+        facts.camera_name,
+        result.edit.gamma,
+        reach,
+        orientation=facts.orientation,
     )
 
 
-def fixed(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Decision:
+def _with_fix(decision: Decision, fix: Fix | None) -> Decision:
     """Strength and warmth return to neutral, so that the photo gets the very light chosen."""
-    fix = fix_of(entry, light, origin, reach)
-    return replace(entry.decision, fix=fix, strength=1.0, warmth=0.0, adjusted=False)
+    return replace(decision, fix=fix, strength=1.0, warmth=0.0, own_balance=False)
+
+
+def fixed(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Decision:
+    return _with_fix(entry.decision, fix_of(entry, light, origin, reach))
 
 
 def set_light(
@@ -66,9 +80,7 @@ def set_light(
     (ready, refused), decisions = _ready(entries), {}
     for entry, analysis in ready.items():
         if entry.raw in ready:  # It goes with its RAW.
-            decisions[entry] = replace(
-                entry.decision, fix=None, strength=1.0, warmth=0.0, adjusted=False
-            )
+            decisions[entry] = _with_fix(entry.decision, None)
         elif analysis is seen_in:
             decisions[entry] = fixed(entry, light, origin, reach)
         elif not analysis.estimate.note or analysis.camera.is_sensor:
@@ -85,14 +97,14 @@ def set_own_lights(title: str, lights: dict[Entry, Light], origin: Origin = Orig
 def adjust(entries: Sequence[Entry], *, own: bool = True, **amounts: float) -> Change:
     """Set `strength`, `warmth`, `exposure` or `evenness`.
 
-    If `own`, changes to all photos pass these over.
+    If `own`, later changes to the whole shoot's balance, or to its exposure, pass these over.
     """
     limits = {"strength": (0, 1), "warmth": (-100, 100), "exposure": (-5, 5), "evenness": (0, 1)}
     for name, amount in amounts.items():
         low, high = limits[name]
         if not low <= amount <= high:
             raise UserError(f"{name} runs from {low} to {high}, so it cannot be {amount}")
-    marked = {"adjusted": True} if own else {}
+    marked = {"own_tone" if name == "exposure" else "own_balance": True for name in amounts if own}
     return Change(" and ".join(amounts).capitalize(), _set_all(entries, **amounts, **marked))
 
 
@@ -122,9 +134,14 @@ def set_method(entries: Sequence[Entry], method: str) -> Change:
     return Change(f"Method {METHODS[method].title}", decisions, remark=fixed_stay(entries))
 
 
-def set_mask(entries: Sequence[Entry], mask: bytes) -> Change:
+def set_mask(entries: Sequence[Entry], mask: OwnMask) -> Change:
     method = next(name for name, each in METHODS.items() if each.uses_mask)
-    decisions = _set_all(entries, mask=mask, method=method)
+    decisions = {}
+    for entry in entries:
+        as_it_lies = mask._replace(
+            orientation=entry.alone.facts.orientation if entry.alone else None
+        )
+        decisions[entry] = replace(entry.decision, mask=as_it_lies, method=method)
     return Change("Own mask", decisions, remark=fixed_stay(entries))
 
 
@@ -145,10 +162,10 @@ def set_look(entries: Sequence[Entry], look: Look | None) -> Change:
 
 def split_scene(scene: Sequence[Entry], at: Entry) -> Change:
     """Begin a new scene with this photo."""
-    if not (place := scene.index(at.raw or at)):
+    if not (index := scene.index(at.raw or at)):
         return Change("Split", {}, remark="This photo begins its scene already.")
     first, second = (
-        _set_all(part, scene=secrets.token_hex(8)) for part in (scene[:place], scene[place:])
+        _set_all(part, scene=secrets.token_hex(8)) for part in (scene[:index], scene[index:])
     )
     return Change("Split", first | second)
 
@@ -186,11 +203,20 @@ def accept(entries: Sequence[Entry]) -> Change:
 
 
 def reset(entries: Sequence[Entry]) -> Change:
-    """Go back to the estimate."""
-    usual = Decision()
-    amounts = "strength", "warmth", "exposure", "auto_exposure", "evenness"
-    names = "fix", "accepted", "adjusted", "mixed", *amounts
-    return Change("Reset", _set_all(entries, **{name: getattr(usual, name) for name in names}))
+    """Go back to the estimate, and to the camera's exposure."""
+    return Change("Reset", _as_undecided(entries, *_BALANCE, *_EXPOSURE))
+
+
+def reset_balance(entries: Sequence[Entry]) -> Change:
+    return Change("Auto", _as_undecided(entries, *_BALANCE))
+
+
+def forget_fixes(culled: Sequence[Entry]) -> Change:
+    return Change("Forget fixes", _as_undecided(culled, *_BALANCE))
+
+
+def _as_undecided(entries: Sequence[Entry], *fields: str) -> dict[Entry, Decision]:
+    return _set_all(entries, **{name: getattr(UNDECIDED, name) for name in fields})
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from wbapp.errors import describe
@@ -21,11 +22,6 @@ class PhotoFile:
     path: Path
     subfolder: Path = Path()
     """Where it lies within the folder that was given, which an export keeps."""
-
-    @cached_property
-    def stem_key(self) -> tuple[str, str]:
-        """The same for a RAW and the JPEG that was saved with it."""
-        return str(self.path.parent), self.path.stem.casefold()
 
     @property
     def root(self) -> Path:
@@ -53,6 +49,19 @@ def _natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
+def in_natural_order(paths: Iterable[Path]) -> list[Path]:
+    """Return them as opening their folders would."""
+    folder_key = cache(lambda folder: [_natural(name) for name in folder.absolute().parts])
+    return sorted(paths, key=lambda path: (folder_key(path.parent), _natural(path.name)))
+
+
+def originals_in(folder: Path, but_for: Collection[str]) -> list[Path]:
+    with suppress(OSError):
+        names = (name for name in _list(folder)[1] if name not in but_for)
+        return [folder / name for name in names if not read_stamp(folder / name)]
+    return []
+
+
 def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = None) -> Search:
     """A file that is named is always tried. In a folder, only what looks like a photo is."""
     search, seen = Search(), set()
@@ -62,8 +71,8 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
             hint = "" if recursive else "; subfolders need --recursive"
             search.failures.append((path, f"no photos in this folder{hint}"))
         for each in found:
-            if (place := os.path.realpath(each.path.parent) + os.sep + each.path.name) not in seen:
-                seen.add(place)
+            if (real := os.path.realpath(each.path.parent) + os.sep + each.path.name) not in seen:
+                seen.add(real)
                 search.photos.append(each)
     _pass_over_exports(search, set(paths))
     return search
@@ -85,24 +94,34 @@ def _pass_over_exports(search: Search, named: set[Path]) -> None:
         search.photos = kept
 
 
-def _walk(root: Path, recursive: bool, out: Path | None, search: Search) -> list[PhotoFile]:
-    def note(error: OSError) -> None:
-        search.failures.append((Path(error.filename), describe(error)))
+def _list(folder: Path) -> tuple[list[str], list[str]]:
+    """Return the names of its subfolders and of its photos. Links to folders are not followed."""
+    subfolders, photos = [], []
+    with os.scandir(folder) as listing:
+        for each in listing:
+            if each.name.startswith(".") or each.name in _HOUSEKEEPING:
+                continue
+            if each.is_dir(follow_symlinks=False):
+                subfolders.append(each.name)
+            elif Path(each.name).suffix.lower() in PHOTO_SUFFIXES and not os.path.isdir(each):
+                photos.append(each.name)
+    return sorted(subfolders, key=_natural), sorted(photos, key=_natural)
 
-    found = []
-    for place, subfolders, names in os.walk(root, onerror=note):
-        folder = Path(place)
-        subfolders[:] = [
-            name
-            for name in sorted(subfolders, key=_natural)
-            if recursive and not name.startswith(".") and name not in _HOUSEKEEPING
-            if not same_folder(folder / name, out)
-        ]
-        photos = [
-            folder / name
-            for name in sorted(names, key=_natural)
-            if not name.startswith(".") and Path(name).suffix.lower() in PHOTO_SUFFIXES
-        ]
+
+def _walk(root: Path, recursive: bool, out: Path | None, search: Search) -> list[PhotoFile]:
+    """Not by os.walk, which recurses, and so fails in folders that are nested very deep."""
+    found, waiting = [], [root]
+    while waiting:
+        folder = waiting.pop()
+        try:
+            subfolders, names = _list(folder)
+        except OSError as error:
+            search.failures.append((folder, describe(error)))
+            continue
+        if recursive:
+            inner = (folder / name for name in reversed(subfolders))
+            waiting += [each for each in inner if not same_folder(each, out)]
+        photos = [folder / name for name in names]
         originals = [path for path in photos if not read_stamp(path)]
         # A folder of exports is opened when it is the very folder that was asked for.
         asked_for = folder == root and not originals and not same_folder(folder, out)

@@ -1,19 +1,30 @@
 """The steps that can be undone and redone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from wbapp.networks.catalogue import Weights
-from wbapp.resolving.decision import Decision
-from wbapp.shoot.entry import Entry
+from wbapp.resolving.decision import Decision, differences
 
 
 @dataclass(frozen=True)
 class Step:
-    """What to go back, or forward, to."""
-
     title: str
-    decisions: dict[Entry, Decision]
-    weights: Weights
+    before: dict[Path, Decision]
+    after: dict[Path, Decision]
+    weights: Weights | None = None
+    """Those to go back to, if it changed them."""
+
+    def taken_back(self, decisions: Mapping[Path, Decision]) -> dict[Path, Decision]:
+        """Return the decisions without this step. What another window has decided since stays."""
+        undone = {}
+        for path, before in self.before.items():
+            now, after = decisions[path], self.after[path]
+            if now is not after:
+                before = replace(before, **differences(after, now))
+            undone[path] = before
+        return undone
 
 
 class History:
@@ -22,22 +33,22 @@ class History:
         self.undone: list[Step] = []
         self._gesture: object = None
 
-    def add(self, before: Step, gesture: object = None) -> None:
+    def add(self, step: Step, gesture: object = None) -> None:
         """Changes with the same `gesture`, such as one drag, are undone together."""
         if gesture is not None and gesture == self._gesture and self.done:
             first = self.done.pop()
-            before = replace(first, decisions=before.decisions | first.decisions)
-        self.done.append(before)
+            step = replace(first, before=step.before | first.before, after=first.after | step.after)
+        self.done.append(step)
         self.undone.clear()
         self._gesture = gesture
 
     def end_gesture(self) -> None:
         self._gesture = None
 
-    def forget(self, entry: Entry) -> None:
-        """Another photo has taken this one's place, and is not to get its past."""
+    def forget(self, path: Path) -> None:
+        """Another photo has taken this one's name, and is not to get its past."""
         for steps in (self.done, self.undone):
-            emptied = [step for step in steps if list(step.decisions) == [entry]]
-            steps[:] = [step for step in steps if not any(step is each for each in emptied)]
+            steps[:] = [step for step in steps if list(step.before) != [path]]
             for step in steps:
-                step.decisions.pop(entry, None)
+                step.before.pop(path, None)
+                step.after.pop(path, None)

@@ -56,10 +56,14 @@ def candidates(entries: Iterable[Entry]) -> list[Candidate]:
         analysis, decision = entry.analysis, entry.decision
         if not analysis or analysis.estimate.note or (entry.raw and not decision.fix):
             continue
-        if decision.edited and entry.mixture:  # No one light of its several is the user's taste.
+        if (
+            decision.chooses_balance and entry.mixture
+        ):  # No one light of its several is the user's taste.
             continue
         # A pasted light repeats one choice, and says nothing of the photo that it went to.
-        is_own = decision.edited and not (decision.fix and decision.fix.origin is Origin.pasted)
+        is_own = decision.chooses_balance and not (
+            decision.fix and decision.fix.origin is Origin.pasted
+        )
         found.append(Candidate(entry.path, analysis, entry.applied if is_own else None))
     return sorted(found, key=lambda each: each.analysis.facts.taken or 0)
 

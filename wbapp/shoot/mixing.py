@@ -32,7 +32,8 @@ def set_mode(entries: Sequence[Entry], mode: str) -> Change:
     if mode not in MIXED_MODES:
         raise UserError(f"mixed is one of {', '.join(MIXED_MODES)}, not {mode!r}")
     decisions = {each: replace(each.decision, mixed=mode) for each in entries}
-    return Change("Mixed light", decisions, remark=changes.fixed_stay(entries) * (mode == "on"))
+    remark = changes.fixed_stay(entries) if mode == "on" else ""
+    return Change("Mixed light", decisions, remark=remark)
 
 
 def with_light(edit: Edit, analysis: Analysis, index: int, light: Light) -> Edit:
@@ -118,7 +119,7 @@ def paint(entry: Entry, index: int, spot: Spot, radii: Spot, green: float) -> Ch
         return Change("Brush", {}, remark="This photo has one light.")
     light_map = edit.mixture.map.painted(index, spot, radii, float(level_of(np.array(green))))
     mixture = Mixture.of(edit.mixture.steps, light_map, _levels(analysis))
-    fix = entry.decision.fix or changes.fix_of(entry, edit.light, Origin.set)
+    fix = (entry.result and entry.result.fix) or changes.fix_of(entry, edit.light, Origin.set)
     return Change("Brush", {entry: _holding(replace(entry.decision, fix=fix), mixture)})
 
 

@@ -1,6 +1,7 @@
 """Opens a shoot for a command or a script, and turns their options into changes to it."""
 
 import os
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,17 +11,17 @@ from typing import Literal
 
 from wbapp.colour.lights import Light
 from wbapp.colour.temperature import light_to_mired
-from wbapp.errors import UserError, describe
+from wbapp.edits.store import EditStore
+from wbapp.errors import StoreError, UserError, describe
 from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, check_method, methods_that
 from wbapp.networks.catalogue import Weights
-from wbapp.photos.masks import pack_mask, read_mask
-from wbapp.photos.sample import SAMPLE_SIDE
+from wbapp.photos.masks import OwnMask
 from wbapp.resolving.look import find_look
 from wbapp.settings import Settings
 from wbapp.shoot import changes, mixing
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
-from wbapp.shoot.saver import Saver
+from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Shoot
 from wbapp.words import counted
 from wbapp.workers.analyser import Analyser
@@ -76,12 +77,17 @@ def open_shoot(
 ) -> Shoot:
     """With `edits`, it is the shoot as the window shows it, own weights and all."""
     chosen = Settings.load().own_weights(tell) if edits and not weights else Weights(weights)
-    saver = Saver(tell=tell) if edits else None
-    shoot = Shoot(photos, Analyser(device, tell), chosen, saver, saves=saves)
-    if shoot.store_error:
-        shoot.analyser.close()
-        raise shoot.store_error
+    store = EditStore(tell) if edits else None
+    shoot = Shoot(photos, Scheduler(Analyser(device, tell)), chosen, store, saves=saves)
+    weakref.finalize(shoot, shoot.analyser.close).atexit = False
+    check_edits(shoot)
     return shoot
+
+
+def check_edits(shoot: Shoot) -> None:
+    """Nothing is to be delivered without the user's fixes, over the files that carried them."""
+    if shoot.trouble:
+        raise StoreError(shoot.trouble[0])
 
 
 def apply_options(
@@ -91,6 +97,7 @@ def apply_options(
     reference = _reference(shoot, Path(options.match), options) if options.match else None
     _choose_method(shoot, options)
     estimate(shoot)
+    check_edits(shoot)
     free = [entry for entry in shoot if entry.analysis and not entry.decision.fix]
     kept = {entry: entry.decision for entry in free}
     if options.light is not None:
@@ -136,7 +143,7 @@ def _choose_method(shoot: Shoot, options: Options) -> None:
     elif options.method:
         shoot.make(changes.set_method(entries, options.method))
     if options.mask and options.light is None:
-        packed = cache(lambda file: pack_mask(read_mask(file, SAMPLE_SIDE)))
+        packed = cache(OwnMask.read)
         mask = Path(options.mask)
         for entry in entries:
             try:
@@ -148,15 +155,20 @@ def _choose_method(shoot: Shoot, options: Options) -> None:
         shoot.make(changes.set_series(entries, True))
     if options.smooth:
         shoot.make(changes.set_smoothing(entries, options.smooth))
+    # The rest of the folder is treated alike, so that a photo is the same with it and without.
+    given = [name for name in ("look", "method", "series", "smooth") if getattr(options, name)]
+    alike = {name: getattr(entry.decision, name) for entry in entries[:1] for name in given}
+    shoot.options_for_company = alike if options.light is None else None
 
 
 def _reference(shoot: Shoot, path: Path, options: Options) -> Entry:
-    place = os.path.realpath(path)
-    if entry := next((each for each in shoot if os.path.realpath(each.path) == place), None):
+    real = os.path.realpath(path)
+    if entry := next((each for each in shoot if os.path.realpath(each.path) == real), None):
         return entry  # With the evidence of its scene, as it is itself exported.
-    own = Shoot([PhotoFile(path)], shoot.analyser, shoot.weights, shoot.saver, saves=False)
+    own = Shoot([PhotoFile(path)], shoot.scheduler, shoot.weights, shoot.store, saves=False)
     _choose_method(own, replace(options, match=None))
-    return own.wait().entries[0]
+    check_edits(own.wait())
+    return own.entries[0]
 
 
 def _match(shoot: Shoot, entries: list[Entry], reference: Entry) -> None:

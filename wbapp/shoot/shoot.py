@@ -1,61 +1,79 @@
-"""A shoot: its photos, their estimates, and every change that is made to them."""
+"""A shoot: its photos, the changes that are made to them, and the work that those set going."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wbapp.decoding.identity import Identity
-from wbapp.errors import StoreError
+from wbapp.edits.store import EditStore
 from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
-from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import UNDECIDED, Decision
+from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot.changes import Change, Changed
+from wbapp.shoot.company import Company, others_in
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import PhotoFile
-from wbapp.shoot.grouping import group
-from wbapp.shoot.guide import Guide
+from wbapp.shoot.finding import PhotoFile, in_natural_order
 from wbapp.shoot.history import History, Step
-from wbapp.shoot.saver import Saver
-from wbapp.shoot.store import Record, Stored
-from wbapp.workers.analyser import Analyser, Answer, Request
+from wbapp.shoot.ledger import Ledger
+from wbapp.shoot.saved_edits import Loaded, SavedEdits
+from wbapp.shoot.scheduler import Scheduler
+from wbapp.workers.analyser import Answer, Request
 from wbapp.workers.batch import Batch
 
 
-class OnDisk(NamedTuple):
-    """A file as it is now, and what is stored for the photo in it."""
+class Listener(NamedTuple):
+    """What to call when the scheduler's work has brought news."""
 
-    identity: Identity | Exception
-    stored: Stored
+    analysed: Callable[[list[Entry]], object] = lambda entries: None
+    """Some photos have their analyses, or their errors."""
+    regrouped: Callable[[], object] = lambda: None
+    """Any photo may have another scene and another result."""
+    refreshed: Callable[[], object] = lambda: None
+    """Files or their edits have changed on disk, or more photos are waiting."""
+
+
+class _OnDisk(NamedTuple):
+    files: dict[Path, Identity | Exception]
+    edits: Loaded | None
 
 
 class Shoot:
-    """One thread at a time may use it. It holds no pixels, and starts no work by itself."""
+    """One thread at a time may use it. It holds no pixels."""
 
     def __init__(
         self,
         photos: Sequence[PhotoFile],
-        analyser: Analyser,
+        scheduler: Scheduler,
         weights: Weights,
-        saver: Saver | None = None,
+        store: EditStore | None = None,
         *,
         saves: bool = True,
     ) -> None:
-        """With a `saver`, it starts from the saved edits and, if it `saves`, adds to them."""
-        self.analyser, self.weights, self.history = analyser, weights, History()
-        self.entries = [Entry(found) for found in photos]
+        """With a `store`, it starts from the saved edits and, if it `saves`, adds to them."""
+        self.scheduler, self.analyser = scheduler, scheduler.analyser
+        self.history, self.listener = History(), Listener()
         self.scenes: list[list[Entry]] = []
-        """Each in order of time. Photos that are waiting or failed are in none."""
-        self._lapses: list[list[Entry]] = []
-        self._guide = Guide()
-        self.store_error: StoreError | None = None
-        """Why the saved edits could not be read, if they could not."""
-        self.saver, self._saves = saver, saves
-        self._by_path = {entry.path: entry for entry in self.entries}
-        self._copies: dict[str, list[Entry]] = defaultdict(list)
-        self.take_in(self.look_at_disk(dict.fromkeys(self._by_path)))
+        """Each in order of time. Photos that have not been grouped are in none."""
+        self.culled: list[Entry] = []
+        """Photos that have gone, and whose fixes still lead."""
+        self.options_for_company: dict[str, Any] | None = {}
+        """Laid over the decisions of photos that were not opened. None does without them."""
+        self._ledger, self._by_path = Ledger(weights), dict[Path, Entry]()
+        self.entries = [Entry(source, self._ledger, self._by_path) for source in photos]
+        self._by_path.update((entry.path, entry) for entry in self.entries)
+        self._edits = SavedEdits(store, self.analyser, saves=saves) if store else None
+        self._company = self._edits and Company(self._ledger, self._edits, self._by_path)
+        self._paths = list(self._by_path)
+        """With those of their company."""
+        self._has_company = self._is_regrouping = self._regroups_again = False
+        self._is_stale = True
+        self._is_seeking = False
+        if photos:
+            self._take_in(self._look_at_disk(self._paths, {}, thorough=True))
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -72,112 +90,217 @@ class Shoot:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def weights(self) -> Weights:
+        return self._ledger.weights
+
+    @property
+    def store(self) -> EditStore | None:
+        return self._edits.store if self._edits else None
+
+    @property
+    def trouble(self) -> list[str]:
+        """A sentence for each part of the saved edits that could not be read."""
+        return self._edits.trouble if self._edits else []
+
+    @property
+    def waiting(self) -> int:
+        """How many photos have yet to be analysed."""
+        return len(self._ledger.waiting)
+
+    @property
+    def is_busy(self) -> bool:
+        """Results are about to change, because of work other than analysing."""
+        return self._is_regrouping or self._is_seeking
+
     def close(self) -> None:
         """Raises StoreError if the edits cannot be saved, and may then be called again."""
         self.analyser.close(wait=True)
         self.save()
 
+    def leave(self) -> None:
+        """Another shoot is to have the scheduler. What this one has under way comes to nothing."""
+        self.listener, self.options_for_company = Listener(), None
+
     def save(self) -> None:
         """Changes are saved by themselves within moments. This waits for it, or raises."""
-        if self.saver:
-            self.saver.flush()
-
-    def look_at_disk(self, known: dict[Path, Identity | None]) -> dict[Path, OnDisk]:
-        """Return the files that are not as `known`, for `take_in`. Any thread may call this."""
-        found = zip(known, self.analyser.identify(list(known)), strict=True)
-        changed = {path: now for path, now in found if now != known[path]}
-        readable = {path: now for path, now in changed.items() if isinstance(now, Identity)}
-        try:
-            stored = self.saver.load(readable) if self.saver and readable else {}
-        except StoreError as error:
-            stored, self.store_error = {}, error
-        return {path: OnDisk(now, stored.get(path, Stored())) for path, now in changed.items()}
-
-    def take_in(self, files: dict[Path, OnDisk]) -> list[Entry]:
-        """Forget what was known of files that have changed, and return their entries."""
-        changed = []
-        for path, (now, stored) in files.items():
-            entry = self._by_path[path]
-            if not isinstance(now, Identity):
-                if entry.identity or not entry.error:
-                    changed.append(entry)
-                self._set_identity(entry, None)
-                entry.request, entry.alone, entry.together, entry.error = None, None, None, now
-                continue
-            if now != entry.identity:
-                changed.append(entry)
-                if not entry.identity or entry.identity.photo != now.photo:
-                    self.history.forget(entry)
-                    entry.decision, entry.claim = stored
-                self._set_identity(entry, now)
-                self._ask(entry)
-        return changed
+        if self.store:
+            self.store.flush()
 
     def requests(self) -> list[Request]:
-        """Return what has yet to be found out, for the reader."""
-        return [entry.request for entry in self.entries if entry.request and entry.waiting]
-
-    def record(self, answer: Answer) -> Entry | None:
-        """Take an answer that is still wanted. The first stands, so that no photo shifts."""
-        request, analysis = answer
-        entry = self._by_path.get(request.path)
-        if not entry or entry.request != request or entry.alone:
-            return None
-        if isinstance(analysis, Exception):
-            entry.error = analysis
-            return entry
-        # A mask for each photo would make memory grow with the shoot.
-        entry.alone = replace(analysis, estimate=replace(analysis.estimate, mask=None))
-        entry.error = None
-        self._settle_stored(entry, analysis)
-        return entry
-
-    def refuse(self, causes: dict[Entry, Exception]) -> None:
-        """Count these photos as failed, so that they are not delivered without what was asked."""
-        for entry, cause in causes.items():
-            entry.alone, entry.together, entry.error = None, None, cause
-
-    def estimate(self, batch: Batch) -> Iterator[Entry]:
-        """Read every photo that is waiting, yielding each. Their edits are final at the end."""
-        while (requests := self.requests()) and not batch.closed:
-            for answer in self.analyser.read(requests, batch):
-                if (entry := self.record(answer)) and not entry.waiting:
-                    yield entry
-        self.regroup()
-
-    def wait(self) -> "Shoot":
-        """Estimate whatever is waiting."""
-        with Batch(len(self.requests())) as batch:
-            for _ in self.estimate(batch):
-                pass
-        return self
-
-    def regroup(self) -> None:
-        """Divide the photos that have been read into scenes, which share evidence and fixes."""
-        self.scenes, self._lapses = group(self.entries)
-        self._guide = Guide(self.scenes, self._lapses)
-        self._guide.update()
+        return list(self._ledger.waiting.values())
 
     def scene_of(self, entry: Entry) -> list[Entry]:
         return self.scenes[entry.scene - 1] if entry.scene else [entry]
 
     def lapse_of(self, entry: Entry) -> list[Entry]:
-        return next((lapse for lapse in self._lapses if entry in lapse), [])
+        lapses = self._ledger.resolution.grouping.time_lapses
+        return self._opened(next((lapse for lapse in lapses if entry.path in lapse), []))
 
-    def widened(self, selection: Iterable[Entry]) -> list[Entry]:
-        """Return the selection, and all photos that the user has not edited or accepted."""
+    # The work.
+
+    def take_known(self) -> None:
+        """Resolve what the cache knows, here and now, so that a window has it from the start."""
+        self._record(self.analyser.known(self.requests()))
+        self._regrouped(self._regrouping()())
+
+    def wait(self, batch: Batch | None = None) -> "Shoot":
+        """Analyse whatever is waiting. Every photo's result is final when this returns."""
+        self.catch_up(batch)
+        while self.waiting and not (batch and batch.closed):
+            self.catch_up(batch)
+        return self
+
+    def catch_up(self, batch: Batch | None = None) -> None:
+        """Have the scheduler start on whatever is left to do."""
+        if requests := self.requests():
+            self.scheduler.analyse(requests, self.hear, batch)
+        else:
+            self._finish()
+
+    def hear(self, answers: list[Answer]) -> None:
+        if news := self._record(answers):
+            self._is_stale = True
+            self.listener.analysed(self._opened(news))
+            if not self.waiting:
+                self._finish()
+
+    def refuse(self, causes: Mapping[Entry, Exception]) -> None:
+        """Count these photos as failed, so that they are not delivered without what was asked."""
+        for entry, cause in causes.items():
+            self._ledger.fail(entry.path, cause)
+            self._is_stale = True
+
+    def refresh(self, only: Entry | None = None, then: Callable[[], object] = lambda: None) -> None:
+        """Notice files that have changed or gone, and edits made in another window."""
+        paths, known = [only.path] if only else self._paths, dict(self._ledger.identities)
+        self._check(partial(self._look_at_disk, paths, known, thorough=not only), then)
+
+    def _record(self, answers: Iterable[Answer]) -> list[Path]:
+        return [answer[0].path for answer in answers if self._ledger.record(answer)]
+
+    def _finish(self) -> None:
+        company, edits = self._company, self._edits
+        may_seek = self.options_for_company is not None and not self._has_company
+        if company and edits and may_seek and company.is_needed():
+            self._has_company = self._is_seeking = True
+            folders = company.folders()
+            locations = [edits.locations[path] for path in self._paths if path in edits.locations]
+            known = dict(self._ledger.identities)
+
+            def look() -> _OnDisk:
+                return self._look_at_disk(others_in(folders, locations), known, thorough=False)
+
+            self._check(look, self._company_found)
+        elif self._is_stale:
+            self._regroup()
+
+    def _company_found(self) -> None:
+        self._is_seeking = False
+        if not self.waiting:
+            self._finish()
+
+    def _check(self, look: Callable[[], _OnDisk], then: Callable[[], object]) -> None:
+        def take_in(found: _OnDisk | None) -> None:
+            if found and self._take_in(found):
+                self._regroup()
+                self.listener.refreshed()
+            then()
+
+        self.scheduler.run("disk", look, take_in)
+
+    def _look_at_disk(
+        self, paths: list[Path], known: dict[Path, Identity], *, thorough: bool
+    ) -> _OnDisk:
+        """Any thread may call this."""
+        found = dict(zip(paths, self.analyser.identify(paths), strict=True))
+        if not (edits := self._edits):
+            return _OnDisk(found, None)
+        readable = {path: now for path, now in (known | found).items() if isinstance(now, Identity)}
+        folders = {os.path.realpath(folder) for folder in {path.parent for path in paths}}
+        has_news = thorough or readable != known or edits.store.has_news(folders)
+        return _OnDisk(found, edits.load(readable) if has_news else None)
+
+    def _take_in(self, found: _OnDisk) -> bool:
+        """Say if there was any news."""
+        ledger, edits = self._ledger, self._edits
+        former = self.trouble, edits and edits.culled
+        changed = [path for path, now in found.files.items() if ledger.set_file(path, now)]
+        newcomers = [path for path in changed if path not in ledger.decisions]
+        decisions = dict.fromkeys(newcomers, UNDECIDED)
+        if edits and found.edits:
+            earlier, news = dict(edits.locations), edits.take_in(found.edits)
+            for path, location in edits.locations.items():
+                if location in news or location != earlier.get(path):
+                    decisions[path] = edits.decision(location)
+                if location != earlier.get(path, location):
+                    self.history.forget(path)
+        if others := [path for path in newcomers if path not in self._by_path]:
+            self._paths = [*self._paths, *others]
+            options = self.options_for_company or {}
+            decisions |= {path: replace(decisions[path], **options) for path in others}
+        ledger.decide(decisions)
+        ledger.ask(changed)
+        return bool(changed or decisions or (self.trouble, edits and edits.culled) != former)
+
+    def _regroup(self) -> None:
+        self._regroups_again = self._is_regrouping
+        if not self._is_regrouping:
+            self._is_regrouping = True
+            self.scheduler.run("regrouping", self._regrouping(), self._regrouped)
+
+    def _regrouping(self) -> Callable[[], Resolution]:
+        """Return the work, which any thread may do, on the shoot as it is now."""
+        ledger, self._is_stale = self._ledger, False
+        analyses = {path: ledger.analyses[path] for path in self._paths if path in ledger.analyses}
+        if self._company and self._edits:
+            absent = self._company.absent_leaders()
+            for path, (location, stand_in, decision) in absent.items():
+                analyses[path], ledger.decisions[path] = stand_in, decision
+                self._edits.locations[path] = location
+            culled = (path for path, each in absent.items() if each.location in self._edits.culled)
+            self.culled = [Entry(PhotoFile(path), ledger, {}) for path in culled]
+        decisions, unseen = dict(ledger.decisions), analyses.keys() - self._by_path.keys()
+
+        def work() -> Resolution:
+            order = in_natural_order(analyses) if unseen else analyses
+            return resolve({path: analyses[path] for path in order}, decisions, unseen)
+
+        return work
+
+    def _regrouped(self, resolution: Resolution | None) -> None:
+        ledger, self._is_regrouping = self._ledger, False
+        if resolution:
+            ledger.adopt(resolution)
+            self.scenes = [self._opened(scene) for scene in resolution.scenes]
+        if self._regroups_again:
+            self._regroup()
+        elif self._company and self._edits and self._edits.saves and not self.waiting:
+            self._company.provide_for_followers(self._by_path, regrouped=True)
+        self.listener.regrouped()
+
+    def _opened(self, paths: Iterable[Path]) -> list[Entry]:
+        return [self._by_path[path] for path in paths if path in self._by_path]
+
+    # Changes.
+
+    def widened(self, selection: Iterable[Entry], *, tone: bool = False) -> list[Entry]:
+        """Return the selection, and all photos not accepted or given a balance, or tone, apart."""
         chosen = set(selection)
-        return [entry for entry in self.entries if entry in chosen or not entry.decision.edited]
+
+        def is_apart(decision: Decision) -> bool:
+            return decision.accepted or (decision.own_tone if tone else decision.chooses_balance)
+
+        return [entry for entry in self.entries if entry in chosen or not is_apart(entry.decision)]
 
     def make(self, change: Change, gesture: object = None) -> Changed:
         """Carry a change out and save it, as one step of undo."""
         new = {entry: each for entry, each in change.decisions.items() if each != entry.decision}
-        moved: list[Entry] = []
+        followed: list[Entry] = []
         if new:
-            back, moved = self._go_to(Step(change.title, new, self.weights))
-            self.history.add(back, gesture)
-        followed = tuple(entry for entry in moved if entry not in new)
-        return Changed(change.title, tuple(new), change.refused, change.remark, followed)
+            step, followed = self._decide(change.title, {e.path: each for e, each in new.items()})
+            self.history.add(step, gesture)
+        return Changed(change.title, tuple(new), change.refused, change.remark, tuple(followed))
 
     def use_weights(self, weights: Weights, *, undoable: bool = True) -> Changed:
         def digests(own: Weights, entry: Entry) -> list[str]:
@@ -188,9 +311,9 @@ class Shoot:
             for entry in self.entries
             if not entry.decision.fix and digests(weights, entry) != digests(self.weights, entry)
         ]
-        before, _ = self._go_to(Step("Weights", {}, weights))
+        step = self._weigh_with("Weights", weights)
         if undoable:
-            self.history.add(before)
+            self.history.add(step)
         return Changed("Weights", tuple(affected))
 
     def undo(self) -> Changed | None:
@@ -204,64 +327,30 @@ class Shoot:
             return None
         self.history.end_gesture()
         step = source.pop()
-        back, moved = self._go_to(step)
-        destination.append(back)
-        followed = tuple(entry for entry in moved if entry not in step.decisions)
         title = f"{verb} {step.title.lower()}"
-        return Changed(title, tuple(step.decisions or self.entries), followed=followed)
+        if step.weights:
+            destination.append(self._weigh_with(step.title, step.weights))
+            return Changed(title, tuple(self.entries))
+        back, followed = self._decide(step.title, step.taken_back(self._ledger.decisions))
+        destination.append(back)
+        return Changed(title, tuple(self._opened(step.before)), followed=tuple(followed))
 
-    def _go_to(self, step: Step) -> tuple[Step, list[Entry]]:
-        """Return the step that leads back, and the photos that moved in its wake."""
-        back = Step(step.title, {entry: entry.decision for entry in step.decisions}, self.weights)
-        for entry, decision in step.decisions.items():
-            entry.decision, entry.claim = decision, None
-        self.weights = step.weights
-        for entry in step.decisions if step.weights is back.weights else self.entries:
-            self._ask(entry)
-        self._keep(step.decisions)
-        if any(old.grouping != entry.decision.grouping for entry, old in back.decisions.items()):
-            self.regroup()
-            return back, []
-        return back, self._guide.update()
+    def _weigh_with(self, title: str, weights: Weights) -> Step:
+        step, self._ledger.weights = Step(title, {}, {}, self.weights), weights
+        self._ledger.ask(self._paths)
+        return step
 
-    def _ask(self, entry: Entry) -> None:
-        if not entry.identity:
-            return
-        method = entry.decision.method
-        mask = entry.decision.mask if METHODS[method].uses_mask else None
-        request = Request(
-            entry.path, entry.identity, method, self.weights, mask, entry.decision.mixed == "on"
-        )
-        if request != entry.request:
-            entry.request, entry.alone, entry.together, entry.error = request, None, None, None
-
-    def _set_identity(self, entry: Entry, identity: Identity | None) -> None:
-        if entry.identity:
-            self._copies[entry.identity.photo].remove(entry)
-        if identity:
-            self._copies[identity.photo].append(entry)
-        entry.identity = identity
-
-    def _settle_stored(self, entry: Entry, analysis: Analysis) -> None:
-        """Do what had to wait until the photo's capture time and kind were known."""
-        claim, entry.claim, taken = entry.claim, None, analysis.facts.taken
-        if claim and taken is not None and int(claim.taken) == int(taken):
-            entry.decision = claim.decision
-            self._keep([entry])
-        if (fix := entry.decision.fix) and not isinstance(fix.light, analysis.camera.light):
-            # Version 1 of the edits stored no kind, and a file's name can mislead.
-            light = analysis.camera.light(fix.light)
-            entry.decision = replace(entry.decision, fix=replace(fix, light=light))
-        self._ask(entry)
-
-    def _keep(self, entries: Iterable[Entry]) -> None:
-        if not (self.saver and self._saves):
-            return
-        # A copy with no record of its own would take this edit when it is next opened.
-        photos = dict.fromkeys(entry.identity.photo for entry in entries if entry.identity)
-        self.saver.keep(
-            Record(each.path, each.identity, each.taken, each.decision)
-            for photo in photos
-            for each in self._copies[photo]
-            if each.identity
-        )
+    def _decide(self, title: str, after: dict[Path, Decision]) -> tuple[Step, list[Entry]]:
+        """Return the step that was taken, and the photos that moved in its wake."""
+        ledger, earlier = self._ledger, self._ledger.resolution
+        step = Step(title, {path: ledger.decisions[path] for path in after}, after)
+        ledger.decide(after)
+        moved = [path for path in ledger.resolution.moved_since(earlier) if path not in after]
+        if self._edits and self._company and self._edits.saves:
+            self._edits.keep_step(step)
+            self._company.provide_for_followers(after)
+        regroups = any(each.grouping != after[path].grouping for path, each in step.before.items())
+        # A photo that is not there leads through its stand-in, which regrouping makes anew.
+        if regroups or any(path not in ledger.requests for path in after):
+            self._regroup()
+        return step, self._opened(moved)

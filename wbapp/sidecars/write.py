@@ -1,24 +1,49 @@
-"""Writes or merges a sidecar, and keeps a copy of the one that it changes."""
+"""Writes or merges a sidecar, and keeps a copy of one that holds the user's own work."""
 
-from collections.abc import Callable
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from wbapp.atomic import write_whole
+from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
 from wbapp.metadata.descriptions import FLAG_KEYWORD
+from wbapp.metadata.xmp import WBAPP, Xmp
 from wbapp.sidecars import darktable, lightroom, rawtherapee
 from wbapp.sidecars.balance import Balance, NoSidecarError
+from wbapp.sidecars.keyfile import KeyFile
 
 _LARGEST_SIDECAR = 200 * 2**20
 _LABEL_OR_KEYWORD = f'the yellow label or, where you had a label, the keyword "{FLAG_KEYWORD}"'
+_UNSEALED = b"0" * 16
+_NUMBER = rb"[0-9]+\.[0-9]+"
+_MARK = re.compile(
+    rb"Mark(?:=\"|='|=|>)(?P<seal>[0-9a-f]{16}) (?P<red>%b) (?P<blue>%b)" % (_NUMBER, _NUMBER)
+)
+"""A digest of the sidecar as the app wrote it, and the light that it wrote."""
+
+
+def _mark_xmp(content: bytes, mark: str) -> bytes:
+    xmp = Xmp(content)
+    xmp[f"{WBAPP}Mark"] = mark
+    return xmp.to_bytes()
+
+
+def _mark_key_file(content: bytes, mark: str) -> bytes:
+    profile = KeyFile(content)
+    profile.put("wbapp", {"Mark": mark})
+    return profile.to_bytes()
 
 
 class Editor(NamedTuple):
     title: str
     sidecar_name: Callable[[Balance], str]
     merge: Callable[[bytes | None, Balance], bytes]
+    mark: Callable[[bytes, str], bytes]
     next_step: str
     flag: str
     """What to filter by, for the photos that are worth a look."""
@@ -35,6 +60,7 @@ EDITORS = {
         "Lightroom",
         lightroom.sidecar_name,
         lightroom.merge,
+        _mark_xmp,
         "For photos in its catalogue already, first choose Metadata > Save Metadata to Files, or "
         "the next step wipes your unsaved edits. If there were any, hand off again. Then choose "
         "Metadata > Read Metadata from Files.",
@@ -44,6 +70,7 @@ EDITORS = {
         "RawTherapee",
         rawtherapee.sidecar_name,
         rawtherapee.merge,
+        _mark_key_file,
         "It reads them when it next opens the folder.",
         "the yellow label",
         rawtherapee.WORKING_SPACE,
@@ -52,6 +79,7 @@ EDITORS = {
         "darktable",
         darktable.sidecar_name,
         darktable.merge,
+        _mark_xmp,
         'For photos imported already, turn on "look for updated XMP files on startup".',
         _LABEL_OR_KEYWORD,
         darktable.WORKING_SPACE,
@@ -59,31 +87,75 @@ EDITORS = {
 }
 
 
-def write_sidecar(editor: str, balance: Balance, tries: int = 3) -> tuple[Path, bool]:
-    """Return the sidecar's path, and whether it had to be written."""
-    path = balance.photo.with_name(EDITORS[editor].sidecar_name(balance))
-    if not path.exists() and (capitals := path.with_suffix(path.suffix.upper())).exists():
-        path = capitals
-    try:
-        existing = _read(path)
-        merged = EDITORS[editor].merge(existing, balance)
-        if merged == existing:
-            return path, False
-        if existing:
-            _back_up(path, existing)
-        write_whole(path.resolve(), merged, replace=existing is not None)
-    except FileExistsError:  # Another run wrote it, or its backup, meanwhile.
-        if tries > 1:
-            return write_sidecar(editor, balance, tries - 1)
-        raise
-    except NoSidecarError:
-        raise
-    except UserError as error:
-        outcome = "is left alone" if path.exists() else "is not written"
-        raise UserError(f"{path.name} {outcome}: {error}") from error
-    except OSError as error:
-        raise UserError(f"could not write {path}: {describe(error)}") from error
-    return path, True
+class Sidecar:
+    def __init__(self, editor: str, balance: Balance) -> None:
+        self._editor, self._light = EDITORS[editor], balance.light
+        path = balance.photo.with_name(self._editor.sidecar_name(balance))
+        capitals = path.with_suffix(path.suffix.upper())
+        self.path = capitals if not path.exists() and capitals.exists() else path
+
+    def earlier_light(self) -> Light | None:
+        """Return the light that the app last wrote into it."""
+        with self._plain_errors():
+            mark = _MARK.search(_read(self.path) or b"")
+        return self._light.like((float(mark["red"]), 1, float(mark["blue"]))) if mark else None
+
+    def holds(self, balance: Balance) -> bool:
+        with self._plain_errors():
+            existing = _read(self.path)
+            return self._are_alike(existing, self._editor.merge(existing, balance))
+
+    def write(self, balance: Balance, tries: int = 3) -> bool:
+        """Say whether it had to be written."""
+        try:
+            with self._plain_errors():
+                existing = _read(self.path)
+                merged = self._editor.merge(existing, balance)
+                if self._are_alike(existing, merged):
+                    return False
+                if existing and not _is_as_written(existing):
+                    _back_up(self.path, existing)
+                red, _, blue = balance.light
+                marked = self._editor.mark(merged, f"{_UNSEALED.decode()} {red!r} {blue!r}")
+                content = _with_seal(marked, _digest(marked))
+                write_whole(self.path.resolve(), content, replace=existing is not None)
+        except FileExistsError:  # Another run wrote it, or its backup, meanwhile.
+            if tries > 1:
+                return self.write(balance, tries - 1)
+            raise
+        return True
+
+    def _are_alike(self, existing: bytes | None, merged: bytes) -> bool:
+        """Marking both lays them out alike, whichever program last saved the file."""
+        return bool(existing and self._editor.mark(existing, "") == self._editor.mark(merged, ""))
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (FileExistsError, NoSidecarError):
+            raise
+        except UserError as error:
+            outcome = "is left alone" if self.path.exists() else "is not written"
+            raise UserError(f"{self.path.name} {outcome}: {error}") from error
+        except OSError as error:
+            raise UserError(f"could not write {self.path}: {describe(error)}") from error
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest()[: len(_UNSEALED)].encode()
+
+
+def _with_seal(content: bytes, seal: bytes) -> bytes:
+    mark = _MARK.search(content)
+    assert mark
+    return content[: mark.start("seal")] + seal + content[mark.end("seal") :]
+
+
+def _is_as_written(content: bytes) -> bool:
+    """Then it holds nothing of the user's that an earlier backup does not."""
+    mark = _MARK.search(content)
+    return bool(mark and mark["seal"] == _digest(_with_seal(content, _UNSEALED)))
 
 
 def _read(path: Path) -> bytes | None:

@@ -5,20 +5,24 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from wbapp.decoding.former_identity import FormerIdentity, identify_as_formerly
 from wbapp.decoding.identity import Identity, identify, signature
 from wbapp.errors import PhotoError, UserError
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import METHODS, Estimators
 from wbapp.networks.catalogue import Weights
-from wbapp.photos.masks import unpack_mask
+from wbapp.photos.masks import OwnMask
+from wbapp.photos.photo import Facts
 from wbapp.photos.thumbnail import Thumbnail
 from wbapp.resolving.analysis import Analysis
 from wbapp.workers import jobs
 from wbapp.workers.batch import Batch
 from wbapp.workers.cache import Cache
+from wbapp.workers.decoder import Decoder
 from wbapp.workers.network_thread import NetworkThread
 
 _ESTIMATES_IN_FLIGHT = 32
@@ -33,7 +37,7 @@ class Request:
     identity: Identity
     method: str
     weights: Weights
-    mask: bytes | None = None
+    mask: OwnMask | None = None
     is_mixed: bool = False
 
     @property
@@ -41,7 +45,7 @@ class Request:
         names = *METHODS[self.method].models, *["mixed"] * self.is_mixed
         models = [self.weights.digest(name) for name in names]
         asked = ascii((self.identity.file, self.method, models, self.mask))
-        return f"reading {hashlib.sha256(asked.encode()).hexdigest()[:32]}"
+        return f"analysis {hashlib.sha256(asked.encode()).hexdigest()[:32]}"
 
 
 Answer = tuple[Request, Analysis | Exception]
@@ -92,12 +96,21 @@ class Analyser:
         })  # fmt: skip
         return found
 
+    def former_identity(self, path: Path, identity: Identity) -> FormerIdentity:
+        if not (found := self.cache.get(key := f"former identity {identity.file}")):
+            self.cache.put({key: (found := identify_as_formerly(path))})
+        return found
+
+    def facts(self, path: Path) -> Facts:
+        with closing(Decoder()) as decoder:
+            return decoder.call(jobs.overview, path).facts
+
     def known(self, requests: Sequence[Request]) -> list[Answer]:
         keys = [request.key for request in requests]
         kept = self.cache.get_many(keys)
         return [(each, kept[key]) for each, key in zip(requests, keys, strict=True) if key in kept]
 
-    def read(self, requests: Sequence[Request], batch: Batch) -> Iterator[Answer]:
+    def analyse(self, requests: Sequence[Request], batch: Batch) -> Iterator[Answer]:
         """Yield the answers that are known at once, and the others as they are found."""
 
         def work(request: Request) -> Analysis:
@@ -115,7 +128,7 @@ class Analyser:
         unknown = [request for request in requests if request not in known]
         yield from batch.each(unknown, work, _ESTIMATES_IN_FLIGHT)
 
-    def read_now(self, request: Request, overview: jobs.Overview) -> Future[Analysis]:
+    def analyse_now(self, request: Request, overview: jobs.Overview) -> Future[Analysis]:
         """Estimate a photo that is decoded already, ahead of all others."""
         answer: Future[Analysis] = Future()
 
@@ -143,7 +156,7 @@ class Analyser:
         self, request: Request, overview: jobs.Overview, *, urgent: bool = False
     ) -> Future[Estimate]:
         self.keep_thumbnail(request.identity, overview.thumbnail)
-        mask = unpack_mask(request.mask) if request.mask else None
+        mask = request.mask.classes(overview.facts.orientation) if request.mask else None
         sample = replace(overview.sample, mask=mask, is_mixed=request.is_mixed)
         return self._network.submit(request.method, request.weights, sample, urgent=urgent)
 

@@ -73,6 +73,7 @@ class RawSource:
         self.facts = self._facts(
             read_facts(metadata, upright_size(*developer.size, self._orientation)), stated, as_shot
         )
+        self.facts = replace(self.facts, orientation=self._orientation)
         if as_shot is None and raw.num_colors > 1 and stored.max() > _BLACK_FRAME:
             as_shot = balance_of_preview(content, shaded, camera)
         self.sample = Sample(upright(np.minimum(shaded, 1), self._orientation), camera, as_shot)

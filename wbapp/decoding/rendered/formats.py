@@ -13,6 +13,7 @@ from tifffile import PHOTOMETRIC
 
 from wbapp.colour.profiles import coded_space
 from wbapp.colour.spaces import Array
+from wbapp.decoding.boxes import heif_orientation
 from wbapp.decoding.completeness import CUT_SHORT, check_boxes, check_stream, check_tiff
 from wbapp.decoding.rendered.jxl import is_jxl, jxl_size
 from wbapp.errors import PhotoError
@@ -41,6 +42,8 @@ class Stored:
     transfer: int | None = None
     """An H.273 curve that overrides the profile's: 16 is PQ and 18 is HLG."""
     premultiplied: bool = False
+    turned: int = 1
+    """The orientation that its decoder has applied already."""
 
 
 def decode(content: bytes, least_side: int | None) -> Stored:
@@ -176,6 +179,7 @@ def _heif(content: bytes) -> Stored:
     pixels = np.atleast_3d(np.array(heif))  # Upright already, whatever its EXIF says.
     model = "rgb" if pixels.shape[2] >= 3 else "gray"
     stored = Stored(pixels, model, heif.size, heif.info.get("icc_profile"))
+    stored = replace(stored, turned=heif_orientation(content))
     return _with_heif_colour(replace(stored, premultiplied=heif.premultiplied_alpha), heif)
 
 

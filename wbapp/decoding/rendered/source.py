@@ -36,8 +36,9 @@ class RenderedSource:
     def __init__(self, content: bytes, *, whole: bool = False) -> None:
         self.content, self._metadata = content, read_metadata(content)
         self._losses = [_GAIN_MAP_LOST] if _has_gain_map(content) else []
-        self._largest, size = self._read(None if whole else SAMPLE_SIDE)
-        self.facts = replace(read_facts(self._metadata, size), losses=tuple(self._losses))
+        self._largest, size, orientation = self._read(None if whole else SAMPLE_SIDE)
+        facts = read_facts(self._metadata, size)
+        self.facts = replace(facts, losses=tuple(self._losses), orientation=orientation)
         small = self._largest.resized(SAMPLE_SIDE, SAMPLE_SIDE)
         linear = small.linear()
         if small.alpha is not None:  # What cannot be seen is no evidence.
@@ -51,7 +52,8 @@ class RenderedSource:
             self._largest = self._read(min(wanted) if longest_side else None)[0]
         return self._largest.resized(*wanted)
 
-    def _read(self, least_side: int | None) -> tuple[Photo, tuple[int, int]]:
+    def _read(self, least_side: int | None) -> tuple[Photo, tuple[int, int], int]:
+        """Return the photo, its whole size, and its orientation."""
         stored = decode(self.content, least_side)
         if stored.transfer in (_PQ, _HLG):
             self._losses = [_RANGE_LOST]
@@ -66,7 +68,8 @@ class RenderedSource:
         pixels, space = _as_rgb(colours, stored)
         alpha = None if alpha is None else upright(alpha, stored.orientation)
         photo = Photo(upright(pixels, stored.orientation), space, alpha)
-        return photo, upright_size(*stored.size, stored.orientation)
+        orientation = stored.orientation if stored.orientation in range(2, 9) else stored.turned
+        return photo, upright_size(*stored.size, stored.orientation), orientation
 
 
 def _as_fractions(pixels: Array) -> Array:

@@ -18,8 +18,7 @@ from wbapp.gui.threads import Latest
 from wbapp.gui.viewer import monitor
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.kinds import PHOTO_SUFFIXES
-from wbapp.photos.masks import pack_mask, read_mask
-from wbapp.photos.sample import SAMPLE_SIDE
+from wbapp.photos.masks import OwnMask
 
 Mode = QFileDialog.FileMode
 _LOOKS = "Looks (*.look)"
@@ -30,10 +29,10 @@ class Commands:
         self._parts, self._window, self._workspace = parts, parts.window, parts.workspace
         self._settings = parts.workspace.settings
         self._looks, self.manual = Looks(parts), Manual(parts.window)
-        self._analyser = Latest("read", parts.workspace.said.emit)
+        self._reader = Latest("read", parts.workspace.said.emit)
 
     def stop(self) -> None:
-        self._analyser.close()
+        self._reader.close()
         self._looks.stop()
         self.manual.close()
 
@@ -70,15 +69,15 @@ class Commands:
 
     def choose_weights(self) -> None:
         def use(paths: list[Path]) -> None:
-            self._analyser.submit(lambda: Weights(paths), self._parts.editing.use_weights)
+            self._reader.submit(lambda: Weights(paths), self._parts.editing.use_weights)
 
         self._choose("Use Own Weights", "Weights (*.safetensors)", Mode.ExistingFiles, use)
 
     def choose_mask(self) -> None:
         def use(paths: list[Path]) -> None:
             if entry := self._workspace.current:
-                self._analyser.submit(
-                    lambda: pack_mask(read_mask(paths[0], SAMPLE_SIDE)),
+                self._reader.submit(
+                    lambda: OwnMask.read(paths[0]),
                     lambda mask: self._parts.editing.set_mask(entry, mask),
                 )
 
@@ -96,7 +95,7 @@ class Commands:
             self._settings.monitor_profile = str(path or "")
 
         if path:
-            self._analyser.submit(lambda: monitor.read_profile(path), use)
+            self._reader.submit(lambda: monitor.read_profile(path), use)
         else:
             use(monitor.system_profile(self._window))
 

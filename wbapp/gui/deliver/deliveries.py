@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 from wbapp.atomic import write_whole
 from wbapp.delivery.exports import Destination, Export
 from wbapp.delivery.handoff import HandOff
-from wbapp.delivery.job import Job, Outcome, Result, jobs_for, summarise
+from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import report_bytes
 from wbapp.errors import describe
 from wbapp.gui import theme
@@ -85,7 +85,9 @@ class Deliveries(QWidget):
                 run(export)
                 return
             question = ReplaceQuestion(self.window(), export.outdated, destination.folder)
-            question.replace.clicked.connect(lambda: plan(jobs, replace(to, replace_changed=True)))
+            question.replace.clicked.connect(
+                lambda: plan(jobs, replace(destination, replace_changed=True))
+            )
             question.keep.clicked.connect(lambda: run(export))
             question.cancel.clicked.connect(lambda: self._end("Cancelled.", []))
             question.open()
@@ -93,8 +95,7 @@ class Deliveries(QWidget):
         def run(export: Export) -> None:
             self._run(export.run, partial(summarise, done=f"exported to {destination.folder}"))
 
-        to = replace(destination, as_shown=True)
-        self._start(entries, "Exporting", lambda jobs: plan(jobs, to))
+        self._start(entries, "Exporting", lambda jobs: plan(jobs, destination))
 
     def write_sidecars(
         self, entries: list[Entry], editor: str, copies: Path | None, even_out: bool
@@ -112,7 +113,7 @@ class Deliveries(QWidget):
     def save_report(self, path: Path) -> None:
         def begin(jobs: list[Job]) -> None:
             assert self._now
-            listed = [Outcome(job.path, Result.done, job) for job in jobs]
+            listed = [Outcome(job.path, Status.done, job) for job in jobs]
             rows = listed + self._now.outcomes
 
             def write(_: Batch) -> list[Outcome]:
@@ -189,7 +190,8 @@ class Deliveries(QWidget):
             not entry.waiting and (entry.decision.fix or entry is workspace.current)
             for entry in delivery.entries
         )
-        return delivery.files_checked and (not workspace.waiting or all(settled))
+        is_still = delivery.files_checked and not workspace.shoot.is_busy
+        return is_still and (not workspace.waiting or all(settled))
 
     def _update(self) -> None:
         workspace, delivery = self._workspace, self._now
@@ -201,8 +203,8 @@ class Deliveries(QWidget):
             verb, started = delivery.verb, delivery.started
             done, total = len(delivery.outcomes), len(delivery.entries)
         else:
-            verb, started = "Estimating", workspace.survey.started
-            total = max(workspace.survey.total, workspace.waiting)
+            verb, started = "Estimating", workspace.scheduler.started
+            total = max(workspace.scheduler.total, workspace.waiting)
             done = total - workspace.waiting
         self.setVisible(self.busy or workspace.waiting > 1)
         self.cancel_button.setVisible(self.busy)

@@ -185,7 +185,7 @@ class SidecarDialog(_DeliveryDialog):
         self.make_copies.toggled.connect(self.copies.setEnabled)
         note = theme.plain_label(
             "Each sidecar goes beside its photo. One that exists keeps its other settings, "
-            "and a copy of it as it was is saved as .bak."
+            "and is backed up as .bak if it holds work of yours."
         )
         note.setWordWrap(True)
         note.setObjectName("quiet")

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 from wbapp.decoding.identity import Identity
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import CHART_METHOD
-from wbapp.gui.model.survey import Survey
 from wbapp.gui.model.workspace import Workspace
 from wbapp.resolving.analysis import Analysis
 from wbapp.shoot.entry import Entry
@@ -21,12 +20,12 @@ class Charts(QObject):
         super().__init__()
         self._workspace = workspace
         self._searched: dict[str, Estimate | None] = {}
-        self._survey = Survey(workspace.analyser, self._heard, workspace.said.emit)
-        workspace.opened.connect(lambda: self._survey.ask(()))
+        self._scheduler = workspace.new_scheduler()
+        workspace.opened.connect(self._scheduler.stop_analysing)
         workspace.grouped.connect(self._search)
 
     def stop(self) -> None:
-        self._survey.close()
+        self._scheduler.close()
 
     def of(self, entry: Entry) -> Estimate | None:
         return self._searched.get(entry.identity.file) if entry.identity else None
@@ -34,20 +33,20 @@ class Charts(QObject):
     def nearest(self, entry: Entry) -> Entry | None:
         """Return the photo of its scene, nearest to it, that holds a chart."""
         scene = self._workspace.shoot.scene_of(entry)
-        places = [place for place, each in enumerate(scene) if self.of(each) and not each.raw]
-        if not places or entry not in scene:
+        charted = [index for index, each in enumerate(scene) if self.of(each) and not each.raw]
+        if not charted or entry not in scene:
             return None
-        return scene[min(places, key=lambda place: abs(place - scene.index(entry)))]
+        return scene[min(charted, key=lambda index: abs(index - scene.index(entry)))]
 
     def _search(self) -> None:
         def is_new(identity: Identity) -> bool:
             return identity.file not in self._searched
 
         own = (entry.request for entry in self._workspace.shoot if entry.alone and not entry.raw)
-        self._survey.ask([
+        self._scheduler.analyse([
             replace(request, method=CHART_METHOD, mask=None)
             for request in own if request and is_new(request.identity)
-        ])  # fmt: skip
+        ], self._heard)  # fmt: skip
 
     def _heard(self, answers: list[Answer]) -> None:
         for request, answer in answers:

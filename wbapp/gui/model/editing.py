@@ -8,6 +8,7 @@ from wbapp.colour.lights import Light
 from wbapp.colour.temperature import light_to_mired, mired_to_light
 from wbapp.gui.model.workspace import Workspace
 from wbapp.networks.catalogue import Weights
+from wbapp.photos.masks import OwnMask
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Origin, Reach
@@ -109,9 +110,9 @@ class Editing(QObject):
             self._chosen = self.chosen  # Or another would take its place as the largest.
             self._make(mixing.paint(entry, self.chosen, spot, radii, green), ("brush", stroke))
 
-    def reach(self) -> list[Entry]:
+    def reach(self, *, tone: bool = False) -> list[Entry]:
         selected = self._workspace.selected()
-        return self._workspace.shoot.widened(selected) if self.widened else selected
+        return self._workspace.shoot.widened(selected, tone=tone) if self.widened else selected
 
     def widen(self, wanted: bool) -> None:
         self.widened = wanted
@@ -191,10 +192,11 @@ class Editing(QObject):
         self._make(changes.set_own_lights("As shot", own))
 
     def adjust(self, gesture: object = None, **amounts: float) -> None:
-        self._make(changes.adjust(self.reach(), own=not self.widened, **amounts), gesture)
+        reach = self.reach(tone="exposure" in amounts)
+        self._make(changes.adjust(reach, own=not self.widened, **amounts), gesture)
 
     def switch(self, **switches: bool) -> None:
-        self._make(changes.switch(self.reach(), **switches))
+        self._make(changes.switch(self.reach(tone=True), **switches))
 
     def apply_gamma(self, wanted: bool) -> None:
         self._make(changes.apply_gamma(self.reach(), wanted))
@@ -202,7 +204,7 @@ class Editing(QObject):
     def set_method(self, method: str) -> None:
         self._make(changes.set_method(self.reach(), method))
 
-    def set_mask(self, entry: Entry, mask: bytes) -> None:
+    def set_mask(self, entry: Entry, mask: OwnMask) -> None:
         self._make(changes.set_mask([entry], mask))
 
     def set_series(self, wanted: bool) -> None:
@@ -224,6 +226,12 @@ class Editing(QObject):
 
     def reset(self) -> None:
         self._make(changes.reset(self._workspace.selected()))
+
+    def reset_balance(self) -> None:
+        self._make(changes.reset_balance(self._workspace.selected()))
+
+    def forget_culled(self) -> None:
+        self._make(changes.forget_fixes(self._workspace.shoot.culled))
 
     def accept(self) -> None:
         """Fix the selected photos as they look now, and move on."""

@@ -2,31 +2,32 @@
 
 import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from wbapp.edits.store import EditStore
 from wbapp.errors import WeightsError, describe
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, Method
 from wbapp.gui.model.arrangement import Arrangement
 from wbapp.gui.model.loader import Loaded, Loader
 from wbapp.gui.model.names import telling_starts
-from wbapp.gui.model.survey import Survey
 from wbapp.gui.threads import Courier, Latest
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.photo import Photo
 from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.review import worth_most
 from wbapp.settings import Settings
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import Search, find_photos
-from wbapp.shoot.grouping import worth_most
-from wbapp.shoot.saver import Saver
-from wbapp.shoot.shoot import OnDisk, Shoot
+from wbapp.shoot.scheduler import Scheduler
+from wbapp.shoot.shoot import Listener, Shoot
 from wbapp.words import counted
-from wbapp.workers.analyser import Analyser, Answer, Request
+from wbapp.workers.analyser import Analyser, Request
 from wbapp.workers.decoder import Decoder
 
 _MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE = 1500
@@ -52,8 +53,9 @@ class Workspace(QObject):
         super().__init__()
         self.settings, self._courier = settings, Courier()
         tell = partial(self._courier.post, self.said.emit)
-        self.analyser, self.saver = Analyser(device, tell), Saver(tell=tell)
-        self.shoot = Shoot([], self.analyser, weights)
+        self.analyser, self.store = Analyser(device, tell), EditStore(tell)
+        self.scheduler = self.new_scheduler()
+        self.shoot = Shoot([], self.scheduler, weights)
         self.entries: list[Entry] = []
         """The shoot's photos in the order in which they are shown."""
         self.selection: set[Entry] = set()
@@ -66,18 +68,24 @@ class Workspace(QObject):
         """What each method that has been asked makes of the photo on screen."""
         self.compare_methods, self.arrangement = False, Arrangement()
         self._visited: set[Entry] = set()
-        self._scenes_shown: object = None
-        self.waiting = 0
-        """How many photos have yet to be estimated."""
+        self._trouble_told: list[str] = []
+        self._is_watching = False
         self._showing: Request | None = None
-        self._after_check: list[Callable[[], object]] = []
         self._finder = Latest("find", self._not_opened)
-        self._watcher, self._checker = (Latest(name, self.said.emit) for name in ("watch", "check"))
-        self.survey = Survey(self.analyser, self._heard, self.said.emit)
         self.loader = Loader(self.analyser, decoder, preview_side, self.said.emit)
         self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE)
         self._watching.timeout.connect(self._watch_current)
         self._watching.start()
+
+    @property
+    def waiting(self) -> int:
+        """How many photos have yet to be estimated."""
+        return self.shoot.waiting
+
+    @property
+    def is_settled(self) -> bool:
+        """Every photo's result is final, until the user or the disk changes something."""
+        return not (self.shoot.waiting or self.shoot.is_busy)
 
     @property
     def method(self) -> Method:
@@ -88,11 +96,15 @@ class Workspace(QObject):
     def own_opinion(self) -> Estimate | None:
         return self.opinions.get(self.current.decision.method) if self.current else None
 
+    def new_scheduler(self) -> Scheduler:
+        return Scheduler(
+            self.analyser, self._courier.post, partial(self._courier.post, self.said.emit)
+        )
+
     def close(self) -> None:
         self._watching.stop()
-        for part in (self._courier, self._finder, self._watcher, self._checker):
+        for part in (self._courier, self._finder, self.scheduler):
             part.close()
-        self.survey.close()
         self.loader.close()
         self.analyser.close()
 
@@ -106,14 +118,12 @@ class Workspace(QObject):
                 search = find_photos(absolute, recursive=True)
             in_turn = sorted(search.photos, key=lambda each: str(each.path) != at)
             self._courier.post(self.found.emit, in_turn)
-            shoot = Shoot(search.photos, self.analyser, weights, self.saver)
-            for answer in self.analyser.known(shoot.requests()):
-                shoot.record(answer)
-            shoot.regroup()
+            shoot = Shoot(search.photos, self.scheduler, weights, self.store)
+            shoot.take_known()
             return search, shoot
 
         def then(found: tuple[Search, Shoot]) -> None:
-            self._report(*found)
+            self._report(found[0])
             if found[1].entries:
                 self.settings.remember(absolute[0])
                 self.settings.last_paths = [str(path) for path in absolute]
@@ -147,7 +157,8 @@ class Workspace(QObject):
 
     def next_doubtful(self) -> None:
         """Go to the photo whose fix would settle the most, of those not gone to already."""
-        ranked = worth_most(self.entries)
+        results = {entry.path: result for entry in self.entries if (result := entry.result)}
+        ranked = [self.shoot[path] for path in worth_most(results)]
         if not ranked:
             self.said.emit("No photo is waiting for a look.")
             return
@@ -176,7 +187,7 @@ class Workspace(QObject):
 
     def arrange(self, arrangement: Arrangement) -> None:
         """A photo that an edit takes out of a filter stays in view until this is next called."""
-        self.arrangement, self._scenes_shown = arrangement, self.shoot.scenes
+        self.arrangement = arrangement
         self.entries = arrangement.of(self.shoot)
         self.selection = self.selection.intersection(self.entries)
         self.reordered.emit()
@@ -191,8 +202,6 @@ class Workspace(QObject):
 
     def catch_up(self) -> None:
         """Start on whatever a change to the shoot has left to be estimated."""
-        if self.shoot.scenes is not self._scenes_shown:
-            self.arrange(self.arrangement)
         now, before = self.current.request if self.current else None, self._showing
         if now != before:
             if now and before and now.identity == before.identity and self.loaded:
@@ -200,66 +209,50 @@ class Workspace(QObject):
                 self._ask_opinions()
             else:
                 self._load_current()
-        if requests := self.shoot.requests():
-            self._survey(requests)
-        if requests or self.waiting:
-            self.waiting = len(requests)
+        if self.waiting:
             self.estimated.emit(None)
+        self._analyse_the_rest()
 
     def check_files(self, then: Callable[[], object] = lambda: None) -> None:
-        """Notice every photo that has changed on disk, and call `then`."""
-        # The worker skips to its newest request, which then answers for those before it.
-        self._after_check.append(then)
-        waiting = list(self._after_check)
-
-        def answer_all() -> None:
-            for each in waiting:
-                if each in self._after_check:
-                    self._after_check.remove(each)
-                    each()
-
-        self._look_at_disk(self._checker, self.shoot.entries, answer_all)
+        """Notice every photo and edit that has changed on disk, and call `then`."""
+        self.shoot.refresh(then=then)
 
     def _watch_current(self) -> None:
-        if self.current:
-            self._look_at_disk(self._watcher, [self.current], lambda: None)
+        def done() -> None:
+            self._is_watching = False
 
-    def _look_at_disk(
-        self, worker: Latest, entries: list[Entry], then: Callable[[], object]
-    ) -> None:
-        shoot, known = self.shoot, {entry.path: entry.identity for entry in entries}
-
-        def take_in(files: dict[Path, OnDisk]) -> None:
-            if shoot is self.shoot and shoot.take_in(files):
-                shoot.regroup()
-                self.catch_up()
-                self.estimated.emit(None)
-            then()
-
-        worker.submit(lambda: shoot.look_at_disk(known), take_in)
+        if self.current and not self._is_watching:
+            self._is_watching = True
+            self.shoot.refresh(self.current, done)
 
     def _not_opened(self, cause: str) -> None:
         self.found.emit([])
         self.said.emit(cause)
 
-    def _report(self, search: Search, shoot: Shoot) -> None:
-        if shoot.store_error:
-            self.said.emit(str(shoot.store_error))
-        elif search.failures:
+    def _report(self, search: Search) -> None:
+        if search.failures:
             self.said.emit("{}: {}".format(*search.failures[0]))
         elif search.exports:
             self.said.emit(f"Passed over {counted(search.exports, 'export')} that wbapp wrote.")
 
+    def _report_trouble(self) -> None:
+        if (trouble := self.shoot.trouble) and trouble != self._trouble_told:
+            self.said.emit(f"Some of your edits may be missing here. {trouble[0]}.")
+        self._trouble_told = trouble
+
     def _adopt(self, shoot: Shoot, at: Path) -> None:
-        self.survey.ask(())
+        self.scheduler.stop_analysing()
+        self.shoot.leave()
+        shoot.listener = Listener(self._analysed, self._regrouped, self._refreshed)
         self.shoot, self.arrangement, self._visited = shoot, Arrangement(), set()
-        self.entries, self._scenes_shown = self.arrangement.of(shoot), shoot.scenes
+        self.entries, self._trouble_told = self.arrangement.of(shoot), []
         self.current, self.selection = None, set()
         self.name_starts = telling_starts(entry.path for entry in shoot)
-        self.waiting = len(shoot.requests())
+        self._report_trouble()
         self.opened.emit()
         self.show(next((entry for entry in self.entries if entry.path == at), self.entries[0]))
         if not self.waiting:
+            shoot.catch_up()
             self.grouped.emit()
 
     def _load_current(self) -> None:
@@ -270,7 +263,7 @@ class Workspace(QObject):
         if request := entry.request:
             self.loader.load(request, partial(self._arrived, entry), self._glimpsed)
         else:
-            self._survey(self.shoot.requests())
+            self._analyse_the_rest()
         if not self.loaded:
             self.shown.emit()
 
@@ -283,25 +276,26 @@ class Workspace(QObject):
         if isinstance(loaded, Exception):
             if entry.error is None:
                 self.shoot.refuse({entry: loaded})
-                self._count_down()
+                self.estimated.emit(None)
         else:
             self.loaded = loaded
             self._ask_opinions()
         self.shown.emit()
-        self._survey(self.shoot.requests())  # Only now, so that the first picture comes first.
+        self._analyse_the_rest()  # Only now, so that the first picture comes first.
         index = self.entries.index(entry) if entry in self.entries else 0
         near = [
             self.entries[i] for i in (index + 1, index + 2, index - 1) if 0 <= i < len(self.entries)
         ]
         self.loader.prefetch([each.request for each in near if each.request])
 
-    def _survey(self, requests: list[Request]) -> None:
+    def _analyse_the_rest(self) -> None:
         # A lone photo on screen is decoded already.
-        if requests and (requests != [self._showing] or self.method.needs_chart):
-            self.survey.ask(requests)
+        is_lone = self.waiting == 1 and self.shoot.requests() == [self._showing]
+        if not is_lone or self.method.needs_chart:
+            self.shoot.catch_up()
 
     def _ask_opinions(self) -> None:
-        entry, loaded, request = self.current, self.loaded, self._showing
+        shoot, entry, loaded, request = self.shoot, self.current, self.loaded, self._showing
         if not (entry and loaded and request):
             return
 
@@ -309,10 +303,14 @@ class Workspace(QObject):
             if request == self._showing and isinstance(answer, Analysis):
                 self.opinions[asked.method] = answer.estimate
             if asked == request:
-                self._heard([(asked, answer)])
+                shoot.hear([(asked, answer)])
             elif isinstance(answer, Exception):
                 self.said.emit(describe(answer))
             self.estimated.emit(entry)
+
+        def when_known(asked: Request, answer: Future[Analysis] | None) -> None:
+            if answer:
+                self._courier.when_done(answer, partial(heard, asked))
 
         if entry.alone and not self.method.uses_mask:  # Entries do not keep their masks.
             self.opinions.setdefault(request.method, entry.alone.estimate)
@@ -322,35 +320,34 @@ class Workspace(QObject):
         ]
         wanted = [request.method, DEFAULT_METHOD, *(others if self.compare_methods else ())]
         for method in reversed(dict.fromkeys(wanted)):
-            if METHODS[method].needs_chart:  # Which takes a decoder, so the survey does it.
-                self._survey(self.shoot.requests())
+            if METHODS[method].needs_chart:  # Which takes a decoder, so the scheduler does it.
+                self._analyse_the_rest()
             elif method not in self.opinions:
                 mask = entry.decision.mask if METHODS[method].uses_mask else None
                 asked = replace(request, method=method, mask=mask)
-                self._courier.when_done(
-                    self.analyser.read_now(asked, loaded.overview), partial(heard, asked)
-                )
+                wanted_now = partial(self.analyser.analyse_now, asked, loaded.overview)
+                self.scheduler.run("cache", wanted_now, partial(when_known, asked))
 
-    def _heard(self, answers: list[Answer]) -> None:
-        for request, answer in answers:
-            if isinstance(answer, WeightsError) and request.weights.own:
-                if request.weights is self.shoot.weights:
-                    self.said.emit(f"{answer}. The shipped weights are used in its place.")
-                    self.shoot.use_weights(Weights(), undoable=False)
-                    self.catch_up()
-                return
-        news = [entry for answer in answers if (entry := self.shoot.record(answer))]
-        if not news:
-            return
-        if any(entry.waiting or entry.error for entry in news):
-            self.check_files(self.catch_up)  # It may have been written to, or have a saved method.
-        self._count_down()
-        self.estimated.emit(self.current if self.current in news else news[-1])
+    def _analysed(self, entries: list[Entry]) -> None:
+        errors = [entry.error for entry in entries if entry.error]
+        unusable = next((each for each in errors if isinstance(each, WeightsError)), None)
+        if unusable and self.shoot.weights.own:
+            self.said.emit(f"{unusable}. The shipped weights are used in its place.")
+            self.shoot.use_weights(Weights(), undoable=False)
+            self.catch_up()
+        elif entries:
+            for entry in entries:
+                if entry.error:  # It may have been written to meanwhile.
+                    self.shoot.refresh(entry)
+            self.estimated.emit(self.current if self.current in entries else entries[-1])
 
-    def _count_down(self) -> None:
-        self.waiting = len(self.shoot.requests())
+    def _regrouped(self) -> None:
+        self.arrange(self.arrangement)
         if not self.waiting:
-            self.shoot.regroup()
-            self.arrange(self.arrangement)
             self.grouped.emit()
-            self.estimated.emit(None)
+        self.estimated.emit(None)
+
+    def _refreshed(self) -> None:
+        self._report_trouble()
+        self.catch_up()
+        self.estimated.emit(None)

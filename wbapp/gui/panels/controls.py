@@ -102,8 +102,8 @@ class Controls(QWidget):
         theme.describe_widget(
             self.everywhere,
             "For all photos",
-            "All but the light reaches every photo that you have not edited or accepted, "
-            "as well as those selected",
+            "Strength, warmth, look and exposure reach the whole shoot, but for photos that you "
+            "accepted or gave a balance or an exposure of their own",
         )
         self.reach = theme.plain_label()
         self.reach.setObjectName("quiet")
@@ -180,7 +180,7 @@ class Controls(QWidget):
         if not (analysis := self._analysis):
             return
         if name == "Auto":
-            self._editing.reset()
+            self._editing.reset_balance()
         elif name in PRESETS:
             self._editing.set_light(_preset_lights(analysis.camera)[name])
         else:
@@ -210,8 +210,9 @@ class Controls(QWidget):
         self.preset.setEnabled(analysis is not None)
         many = len(self._workspace.shoot) > 1
         self.everywhere.setChecked(self._editing.widened)
-        reach = len(self._editing.reach())
-        self.reach.setText(f"Reaches {counted(reach)}" if reach > 1 else "Reaches this photo")
+        reach, of_tone = len(self._editing.reach()), len(self._editing.reach(tone=True))
+        text = f"Reaches {counted(reach)}" if reach > 1 else "Reaches this photo"
+        self.reach.setText(text if of_tone == reach else f"{text}; exposure, {of_tone}")
         self.reach.setVisible(many)
         self.everywhere.setVisible(many)
         if not (analysis and edit and (light := self._editing.light)):

@@ -12,8 +12,9 @@ from wbapp.lab.training.labelled import Labelled
 from wbapp.networks.classifier import Classifier
 from wbapp.photos.photo import Facts
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.evidence import share_evidence
-from wbapp.resolving.scenes import Shot, find_scenes
+from wbapp.resolving.decision import Decision
+from wbapp.resolving.evidence.weighing import weigh_evidence
+from wbapp.resolving.scenes import find_scenes
 from wbapp.shoot import learning
 
 _CHANGE_OF_LIGHT_DEGREES = 8.0
@@ -23,7 +24,7 @@ _DRAWS = 10
 def _read(
     model: Classifier, images: Sequence[Labelled]
 ) -> tuple[list[Analysis], list[Analysis], list[Light]]:
-    """Return the readings alone and in their scenes, which `--series` would find, and the truth."""
+    """Return the analyses alone and in their scenes, which `--series` would find, and the truth."""
     scored = score_model(model, images, "cpu")
     alone = [
         Analysis(
@@ -31,8 +32,8 @@ def _read(
         )
         for image, estimate in ((each.image, each.estimate) for each in scored)
     ]
-    shots = [Shot(each, in_series=True) for each in alone]
-    together = share_evidence(shots, find_scenes(shots))
+    decisions = [Decision(series=True)] * len(alone)
+    together = weigh_evidence(alone, decisions, find_scenes(alone, decisions))
     return alone, together, [each.image.light for each in scored]
 
 

@@ -1,5 +1,8 @@
 """Dividing a shoot, sharing evidence, and following the user."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,17 +10,24 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.files import CAMERA, TUNGSTEN, write_dng, write_image
-from tests.shoot.made_up import analysis, mireds, scenes, set_mired, shoot_of
+from tests.resolving.made_up import analysis, mireds, scenes, set_mired, shoot_of
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import mired_to_light
 from wbapp.decoding.read import open_source
+from wbapp.resolving import review
 from wbapp.resolving.decision import Reach
 from wbapp.resolving.look import MOOD
+from wbapp.resolving.resolve import resolve
 from wbapp.shoot import changes
-from wbapp.shoot.grouping import worth_most
 
 SUNNY = {"iso": 100, "aperture": 8, "shutter": 1 / 500}
 DIM = {"iso": 3200, "aperture": 2, "shutter": 1 / 100}
+
+
+def worth_most(entries):
+    by_path = {entry.path: entry for entry in entries}
+    ranked = review.worth_most({path: entry.result for path, entry in by_path.items()})
+    return [by_path[path] for path in ranked]
 
 
 def run(mired, start, count=4, **more):
@@ -192,3 +202,47 @@ def test_mood_keeps_more_warmth_of_a_warmer_light_and_leaves_daylight_neutral():
     shoot.make(changes.set_look(shoot.entries, MOOD))
     kept = neutral - mireds(shoot)
     assert not kept[:2].any() and 5 < kept[2] < 20 and 25 < kept[3] < 55
+
+
+def test_a_follower_keeps_a_part_of_its_own_difference():
+    shoot = shoot_of(*(analysis(at, i, width=6) for i, at in enumerate((330, 314, 346))))
+    apart = np.ptp(mireds(shoot))
+    set_mired(shoot, 0, 290)
+    assert 0.4 < np.ptp(mireds(shoot)) / apart < 0.8
+
+
+def test_the_scene_next_door_is_evidence_too_unless_it_was_long_ago():
+    def doubtful_after(seconds):
+        shoot = shoot_of(*run(330, 0, 8), analysis(330, 70 + seconds, or_else=170, flash=True))
+        assert scenes(shoot)[-2:] == [1, 2]
+        return mireds(shoot)[-1]
+
+    assert doubtful_after(5) > doubtful_after(5000) + 15
+
+
+@given(
+    st.lists(st.tuples(st.floats(110, 400), st.floats(0, 900)), min_size=2, max_size=8),
+    st.lists(st.tuples(st.integers(0, 7), st.sampled_from(list("fwlrsu"))), max_size=6),
+)
+def test_a_shoot_is_a_pure_function_of_its_analyses_and_decisions(photos, actions):
+    shoot = shoot_of(*(analysis(*each) for each in photos))
+    for number, action in actions:
+        entry = shoot.entries[index := number % len(photos)]
+        earlier = entry.result, entry.result.edit
+        {
+            "f": partial(set_mired, shoot, index, 200 + 10 * number),
+            "w": partial(shoot.make, changes.adjust([entry], warmth=number)),
+            "l": partial(shoot.make, changes.set_look([entry], MOOD)),
+            "r": partial(shoot.make, changes.reset([entry])),
+            "s": partial(shoot.make, changes.split_scene(shoot.scene_of(entry), entry)),
+            "u": shoot.undo,
+        }[action]()
+        assert replace(earlier[0]).edit == earlier[1]
+    afresh = resolve({e.path: e.alone for e in shoot}, {e.path: e.decision for e in shoot})
+    for entry in shoot:
+        result = afresh.results[entry.path]
+        assert (result.edit, result.scene, result.verdict) == (
+            entry.edit,
+            entry.scene,
+            entry.verdict,
+        )

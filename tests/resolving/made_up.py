@@ -1,4 +1,4 @@
-"""Shoots of readings alone, with no files behind them."""
+"""Shoots of analyses alone, with no files behind them."""
 
 from pathlib import Path
 
@@ -7,16 +7,16 @@ import numpy as np
 from tests.files import CAMERA, DAYLIGHT
 from wbapp.colour.lights import unit
 from wbapp.colour.temperature import light_to_mired, mired_to_light
+from wbapp.decoding.identity import Identity
 from wbapp.estimators.estimate import Calibration
 from wbapp.estimators.probabilities import summarise
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.photo import Facts
 from wbapp.resolving.analysis import Analysis
 from wbapp.shoot import changes
-from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
+from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Shoot
-from wbapp.workers.analyser import Analyser
 
 MIREDS = np.repeat(np.arange(100, 420, 8), 4)
 TINTS = np.tile([-18, -6, 6, 18], len(MIREDS) // 4)
@@ -32,13 +32,22 @@ def analysis(mired, taken=0.0, camera="A", *, width=10.0, before=DAYLIGHT, or_el
     return Analysis(Facts((1, 1), camera, taken, **facts), CAMERA, before, estimate)
 
 
+class Answering:
+    """An analyser that knows every answer."""
+
+    def __init__(self, analyses):
+        self._analyses = analyses
+
+    def identify(self, paths):
+        return [Identity(path.stem, path.stem, ()) for path in paths]
+
+    def analyse(self, requests, batch):
+        return [(request, self._analyses[request.path]) for request in requests]
+
+
 def shoot_of(*analyses):
-    shoot = Shoot([], Analyser(), Weights())
-    shoot.entries += [
-        Entry(PhotoFile(Path(f"{i}.dng")), alone=each) for i, each in enumerate(analyses)
-    ]
-    shoot.regroup()
-    return shoot
+    by_path = {Path(f"{index}.dng"): each for index, each in enumerate(analyses)}
+    return Shoot(list(map(PhotoFile, by_path)), Scheduler(Answering(by_path)), Weights()).wait()
 
 
 def mireds(shoot):

@@ -1,0 +1,206 @@
+"""How each field's value is written in a record, and checked when it is read."""
+
+import base64
+import json
+import math
+import zlib
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from wbapp.colour.camera import Camera
+from wbapp.colour.casts import Cast
+from wbapp.colour.lights import CameraLight, Light
+from wbapp.edits.records import BEGUN, LED_FROM, STAND_IN, Fields
+from wbapp.estimators.estimate import Estimate
+from wbapp.estimators.methods import METHODS
+from wbapp.photos.masks import OwnMask
+from wbapp.photos.palette import Palette
+from wbapp.photos.photo import Facts
+from wbapp.rendering.light_map import LightMap
+from wbapp.rendering.mixture import Mixture
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import FIELDS, MIXED_MODES, UNDECIDED, Decision, Fix, Origin, Reach
+from wbapp.resolving.look import Look
+from wbapp.resolving.stand_ins import KEPT_FACTS
+
+DAMAGE = (
+    *(ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError),
+    zlib.error,
+)
+"""What reading a damaged value may raise."""
+
+_KINDS: dict[str, type[Light]] = {kind.kind: kind for kind in (CameraLight, Cast)}
+_RANGES = {
+    "strength": (0, 1),
+    "evenness": (0, 1),
+    "warmth": (-1000, 1000),
+    "exposure": (-10, 10),
+    "smooth": (0, 10**9),
+}
+_CHOICES = {"method": METHODS, "mixed": MIXED_MODES}
+_FURTHEST_OFFSET = 20
+
+
+def encode(field: str, value: Any) -> str:
+    stored = value if value is None or field not in _COMPOUND else _COMPOUND[field][0](value)
+    return json.dumps(stored, allow_nan=False)
+
+
+@lru_cache(4096)
+def decode(field: str, text: str) -> Any:
+    """Raises one of DAMAGE for a value that the app would not have written."""
+    stored = json.loads(text)
+    if field in _COMPOUND:
+        return None if stored is None else _COMPOUND[field][1](stored)
+    if field == BEGUN:
+        return True
+    _require(field in FIELDS)
+    kind = type(getattr(UNDECIDED, field))
+    _require(isinstance(stored, int | float if kind is float else kind))
+    if field in _RANGES:
+        _require(_RANGES[field][0] <= stored <= _RANGES[field][1])
+    _require(field not in _CHOICES or stored in _CHOICES[field])
+    return kind(stored)
+
+
+def value_of(held: Fields, field: str) -> Any:
+    return decode(field, held[field].value) if field in held else None
+
+
+def decision_of(held: Fields) -> Decision:
+    decided = {field: value_of(held, field) for field in held if field in FIELDS}
+    return Decision(**decided) if decided else UNDECIDED
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("not a value that the app writes")
+
+
+def _text(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _light(kind: type[Light], rgb: list[float]) -> Light:
+    _require(all(0 < value < math.inf for value in rgb))
+    return kind(rgb)
+
+
+def _orientation(stored: Any) -> int:
+    _require(stored in range(1, 9))
+    return int(stored)
+
+
+def _store_fix(fix: Fix) -> dict[str, Any]:
+    stored: dict[str, Any] = {
+        "kind": fix.light.kind,
+        "light": fix.light,
+        "origin": fix.origin,
+        "overrode": fix.overrode,
+        "camera": fix.camera,
+        "gamma": fix.gamma,
+        "reach": fix.reach,
+        "orientation": fix.orientation,
+    }
+    if mixture := fix.mixture:
+        stored["mixture"] = {
+            "offsets": mixture.offsets,
+            "shares": mixture.shares,
+            "map": _text(mixture.map.packed),
+        }
+    return stored
+
+
+def _read_fix(stored: dict[str, Any]) -> Fix:
+    kind = _KINDS[stored["kind"]]
+    _require(0 < stored["gamma"] < math.inf)
+    return Fix(
+        _light(kind, stored["light"]),
+        Origin(stored["origin"]),
+        _light(kind, stored["overrode"]) if stored["overrode"] else None,
+        str(stored["camera"]),
+        stored["gamma"],
+        Reach(stored["reach"]),
+        _read_mixture(stored["mixture"]) if "mixture" in stored else None,
+        _orientation(stored.get("orientation", 1)),
+    )
+
+
+def _read_mixture(stored: dict[str, Any]) -> Mixture:
+    light_map = LightMap(base64.b64decode(stored["map"]))
+    offsets, shares = np.array(stored["offsets"], float), tuple(map(float, stored["shares"]))
+    count = len(light_map.others) + 1
+    _require(offsets.shape == (count, 2) and len(shares) == count)
+    _require(abs(offsets).max() < _FURTHEST_OFFSET)
+    return Mixture((), shares, light_map).with_offsets(offsets)
+
+
+def _store_mask(mask: OwnMask) -> dict[str, Any]:
+    return {"classes": _text(mask.packed), "orientation": mask.orientation}
+
+
+def _read_mask(stored: dict[str, Any]) -> OwnMask:
+    orientation = stored["orientation"] and _orientation(stored["orientation"])
+    mask = OwnMask(base64.b64decode(stored["classes"]), orientation)
+    mask.classes(1)  # Which raises if it is damaged.
+    return mask
+
+
+def _store_stand_in(analysis: Analysis) -> dict[str, Any]:
+    camera, estimate, palette = analysis.camera, analysis.estimate, analysis.palette
+    return {
+        "facts": {name: getattr(analysis.facts, name) for name in KEPT_FACTS},
+        "kind": camera.light.kind,
+        "daylight": camera.daylight.tolist(),
+        "matrix": camera.balanced_to_srgb.tolist(),
+        "before": analysis.before,
+        "alone": estimate.rough,
+        "together": estimate.light,
+        "uncertainty": estimate.uncertainty,
+        "note": estimate.note,
+        "keeps_own": analysis.keeps_own,
+        "palette": palette and _text(zlib.compress(palette.cells.tobytes())),
+    }
+
+
+def _read_stand_in(stored: dict[str, Any]) -> Analysis:
+    kind, stated = _KINDS[stored["kind"]], stored["facts"]
+    camera = Camera(np.array(stored["daylight"], float), np.array(stored["matrix"], float), kind)
+    _require(camera.from_srgb.shape == (3, 3) and np.isfinite(camera.from_srgb).all())
+    amounts = [stated[name] for name in ("iso", "shutter", "aperture")]
+    _require(all(0 < amount < math.inf for amount in amounts if amount is not None))
+    _require(math.isfinite(stated["taken"] or 0) and math.isfinite(stored["uncertainty"] or 0))
+    _require(isinstance(stated["camera_name"], str) and isinstance(stated["serial"], str))
+    _orientation(stated["orientation"])
+    estimate = Estimate(
+        _light(kind, stored["together"]),
+        stored["uncertainty"],
+        note=stored["note"],
+        rough=_light(kind, stored["alone"]),
+    )
+    cells = stored["palette"] and zlib.decompress(base64.b64decode(stored["palette"]))
+    return Analysis(
+        Facts((1, 1), **{name: stated[name] for name in KEPT_FACTS}),
+        camera,
+        _light(kind, stored["before"]),
+        estimate,
+        Palette.of_cells(cells) if cells else None,
+        stored["keeps_own"],
+    )
+
+
+def _read_folders(stored: list[str]) -> tuple[str, ...]:
+    _require(isinstance(stored, list) and not any("\0" in folder for folder in stored))
+    return tuple(map(str, stored))
+
+
+_COMPOUND: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "fix": (_store_fix, _read_fix),
+    "mask": (_store_mask, _read_mask),
+    "look": (Look.as_dict, Look.from_dict),
+    STAND_IN: (_store_stand_in, _read_stand_in),
+    LED_FROM: (list, _read_folders),
+}

@@ -1,0 +1,1 @@
+"""What speaks for a photo's light besides its own pixels."""

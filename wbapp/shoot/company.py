@@ -1,0 +1,130 @@
+"""Photos that were not opened, and that decide what the opened ones get.
+
+A follower must come out the same with its folder, named alone, and after its fix's photo is culled.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from wbapp.colour.lights import angle
+from wbapp.edits.records import STAND_IN, Location
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision
+from wbapp.resolving.pairs import stem_key
+from wbapp.resolving.result import Result
+from wbapp.resolving.stand_ins import stand_in_for, stand_in_path
+from wbapp.shoot.finding import originals_in
+from wbapp.shoot.ledger import Ledger
+from wbapp.shoot.saved_edits import SavedEdits
+
+_SAME_DAY_SECONDS = 12 * 3600
+"""No fix reaches further."""
+_STILL_ALIKE_DEGREES = 0.05
+
+
+class Absent(NamedTuple):
+    location: Location
+    stand_in: Analysis
+    decision: Decision
+
+
+class Company:
+    def __init__(self, ledger: Ledger, edits: SavedEdits, opened: Collection[Path]) -> None:
+        self._ledger, self._edits, self._opened = ledger, edits, opened
+
+    def is_needed(self) -> bool:
+        """Say if the rest of the folder may bear on an opened photo that has no fix."""
+        ledger, fixed = self._ledger, self._edits.fixed()
+        stems = {stem_key(location.path) for location in fixed}
+        times = [self._taken(location) for location, each in fixed.items() if each.leads]
+        times += [None] if self._edits.has_former else []
+        for path in self._opened:
+            decision, analysis = ledger.decisions[path], ledger.analyses.get(path)
+            if not analysis or decision.fix:
+                continue
+            if any(decision.grouping):
+                return True
+            if (taken := analysis.facts.taken) is not None and (
+                stem_key(self._edits.locations[path].path) in stems
+                or any(each is None or abs(each - taken) < _SAME_DAY_SECONDS for each in times)
+            ):
+                return True
+        return False
+
+    def folders(self) -> list[Path]:
+        """Return the folders to look in, under the names that they were opened by."""
+        names = self._folder_names()
+        return [names.get(folder, Path(folder)) for folder in sorted(self._edits.folders)]
+
+    def absent_leaders(self) -> dict[Path, Absent]:
+        """Return the leading fixes whose photos have gone or cannot be read, by a made-up path."""
+        edits, names = self._edits, self._folder_names()
+        here = {edits.locations[path] for path in (*self._ledger.analyses, *self._ledger.waiting)}
+        absent = {}
+        for location, decision in edits.fixed().items():
+            if decision.leads and location not in here and (stand_in := edits.stand_in(location)):
+                path = names.get(location.folder, Path(location.folder)) / location.name
+                absent[stand_in_path(path, location.picture)] = Absent(location, stand_in, decision)
+        return absent
+
+    def provide_for_followers(self, paths: Iterable[Path], *, regrouped: bool = False) -> None:
+        """Save with these photos' leading fixes what their followers need."""
+        ledger, edits = self._ledger, self._edits
+        leading = [path for path in paths if ledger.decisions[path].leads]
+        results = {path: result for path in leading if (result := ledger.result(path))}
+        outdated = {
+            edits.locations[path]: {STAND_IN: stand_in_for(result)}
+            for path, result in results.items()
+            if not _is_alike(edits.stand_in(edits.locations[path]), result)
+        }
+        edits.keep(outdated)
+        if (outdated or regrouped) and len(edits.folders) > 1:
+            self._link_folders()
+
+    def _link_folders(self) -> None:
+        """A second camera's folder may follow a fix in the first's, and be opened alone later."""
+        ledger, times, led = self._ledger, defaultdict(list), set()
+        for path, result in ledger.resolution.results.items():
+            if (taken := result.alone.facts.taken) is not None:
+                times[folder := self._edits.locations[path].folder].append(taken)
+                if result.leaders and not result.decision.fix:
+                    led.add(folder)
+        spans = {folder: (min(own), max(own)) for folder, own in times.items()}
+        for folder in led:
+            start, end = spans[folder]
+            same_day = (
+                other
+                for other, (first, last) in spans.items()
+                if other != folder and max(first - end, start - last) < _SAME_DAY_SECONDS
+            )
+            self._edits.link(folder, same_day)
+
+    def _taken(self, location: Location) -> float | None:
+        stand_in = self._edits.stand_in(location)
+        return (stand_in.facts.taken or 0.0) if stand_in else None
+
+    def _folder_names(self) -> Mapping[str, Path]:
+        locations = self._edits.locations
+        some = {locations[path].folder: path for path in self._opened if path in locations}
+        return {folder: path.parent for folder, path in some.items() if not os.path.islink(path)}
+
+
+def others_in(folders: Iterable[Path], known: Collection[Location]) -> list[Path]:
+    """Return the folders' photos that are not known already. Any thread may call this."""
+    names = defaultdict(set)
+    for location in known:
+        names[location.folder].add(location.name)
+    return [
+        path
+        for folder in folders
+        for path in originals_in(folder, but_for=names[os.path.realpath(folder)])
+    ]
+
+
+def _is_alike(stand_in: Analysis | None, result: Result) -> bool:
+    if not stand_in or stand_in.facts.taken != result.analysis.facts.taken:
+        return False
+    return bool(angle(stand_in.suggested, result.analysis.suggested) < _STILL_ALIKE_DEGREES)

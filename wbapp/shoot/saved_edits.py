@@ -1,0 +1,191 @@
+"""One shoot's share of the saved edits: which record holds for each field of each photo."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from wbapp.decoding.identity import Identity
+from wbapp.edits.former_edits import Inspector
+from wbapp.edits.records import (
+    BEGUN,
+    LED_FROM,
+    STAND_IN,
+    Fields,
+    Location,
+    Record,
+    Records,
+    latest,
+    new_time_and_id,
+)
+from wbapp.edits.store import EditStore
+from wbapp.edits.values import decision_of, encode, value_of
+from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.decision import Decision, differences
+from wbapp.shoot.history import Step
+
+
+@dataclass(frozen=True)
+class Loaded:
+    locations: dict[Path, Location]
+    folders: set[str]
+    held: dict[Location, Fields]
+    passed_on: set[Location]
+    """Former names of photos that have been renamed, and have taken their fixes along."""
+    culled: set[Location]
+    """Fixed photos that are gone from folders which are still there."""
+    trouble: list[str]
+    has_former: bool
+
+
+class SavedEdits:
+    def __init__(self, store: EditStore, inspector: Inspector, *, saves: bool) -> None:
+        self.store, self.saves, self._inspector = store, saves, inspector
+        self.locations: dict[Path, Location] = {}
+        """A file that has gone keeps its own, so that edits made meanwhile wait for its return."""
+        self._last = Loaded({}, set(), {}, set(), set(), [], has_former=False)
+        self._held: dict[Location, Fields] = {}
+
+    @property
+    def folders(self) -> set[str]:
+        """Those of the photos, and those whose fixes they follow."""
+        return self._last.folders
+
+    @property
+    def trouble(self) -> list[str]:
+        return self._last.trouble
+
+    @property
+    def culled(self) -> set[Location]:
+        return self._last.culled
+
+    @property
+    def has_former(self) -> bool:
+        return self._last.has_former
+
+    def load(self, files: Mapping[Path, Identity]) -> Loaded:
+        """Read the edits of these files, for `take_in`. Any thread may call this."""
+        real = cache(os.path.realpath)
+        locations = {
+            path: Location.of(path, identity.picture, real(path.parent))
+            for path, identity in files.items()
+        }
+        photos = {location: files[path] for path, location in locations.items()}
+        own = {location.folder for location in photos}
+        folders = own | self.folders
+        gathered = self.store.load(photos, folders, self._inspector, mends=self.saves)
+        linked = {each for folder in own for each in _led_from(folder, gathered.records)}
+        if not linked <= folders:
+            folders |= linked
+            gathered = self.store.load(photos, folders, self._inspector, mends=self.saves)
+        held = {location: latest(records) for location, records in gathered.records.items()}
+        passed_on = _passed_on(gathered.records, held, photos)
+        absent = (each for each in held if each not in photos and value_of(held[each], "fix"))
+        culled = _culled(absent, photos)
+        trouble = list(dict.fromkeys(gathered.trouble))
+        return Loaded(locations, folders, held, passed_on, culled, trouble, gathered.has_former)
+
+    def take_in(self, loaded: Loaded) -> set[Location]:
+        """Return where there is news. What was decided here meanwhile is newer, and stays."""
+        self._last, news = loaded, set()
+        self.locations |= loaded.locations
+        for location, fields in loaded.held.items():
+            if fields != (known := self._held.get(location, {})):
+                self._held[location] = latest([*fields.values(), *known.values()])
+                if self._held[location] != known:
+                    news.add(location)
+        return news
+
+    def decision(self, location: Location) -> Decision:
+        return decision_of(self._held.get(location, {}))
+
+    def stand_in(self, location: Location) -> Analysis | None:
+        return value_of(self._held.get(location, {}), STAND_IN)
+
+    def fixed(self) -> dict[Location, Decision]:
+        """Return the folders' photos that have a fix, whether or not they are still there."""
+        return {
+            location: decision_of(fields)
+            for location, fields in self._held.items()
+            if value_of(fields, "fix") and location not in self._last.passed_on
+        }
+
+    def link(self, folder: str, others: Iterable[str]) -> None:
+        """Note that a folder's photos follow fixes in others. All may be moved together."""
+        location = Location.of_folder(folder)
+        known = set(value_of(self._held.get(location, {}), LED_FROM) or ())
+        drive = os.path.splitdrive(folder)[0]
+        reachable = (other for other in others if os.path.splitdrive(other)[0] == drive)
+        wanted = {Path(os.path.relpath(other, folder)).as_posix() for other in reachable}
+        if not wanted <= known:
+            self.keep({location: {LED_FROM: tuple(sorted(known | wanted))}})
+
+    def keep_step(self, step: Step) -> None:
+        """Most photos of a large step share their decisions, so each pair is compared once."""
+        compared: dict[tuple[int, int], dict[str, Any]] = {}
+        changes = {}
+        for path, after in step.after.items():
+            if (pair := (id(step.before[path]), id(after))) not in compared:
+                compared[pair] = differences(step.before[path], after)
+            if compared[pair] and path in self.locations:
+                changes[self.locations[path]] = compared[pair]
+        self.keep(changes)
+
+    def keep(self, changes: Mapping[Location, Mapping[str, Any]]) -> None:
+        """Save new values of some fields. The photos' other fields are not touched."""
+        if not (self.saves and changes):
+            return
+        known = [self._held.get(location, {}) for location in changes]
+        time, name = new_time_and_id(record for fields in known for record in fields.values())
+
+        @lru_cache(None, typed=True)
+        def record(field: str, value: Any) -> Record:
+            return Record(time, name, field, encode(field, value))
+
+        new = {}
+        for (location, values), fields in zip(changes.items(), known, strict=True):
+            new[location] = {field: record(field, value) for field, value in values.items()}
+            # If some edits could not be read, the next opening is to look for them again.
+            if BEGUN not in fields and not self.trouble:
+                new[location][BEGUN] = record(BEGUN, True)
+            self._held[location] = fields | new[location]
+        self.store.keep(new)
+
+
+def _led_from(folder: str, records: Records) -> list[str]:
+    others = value_of(latest(records.get(Location.of_folder(folder), ())), LED_FROM) or ()
+    return [os.path.realpath(os.path.join(folder, other)) for other in others]
+
+
+def _culled(absent: Iterable[Location], present: Iterable[Location]) -> set[Location]:
+    taken = {(location.folder, location.name) for location in present}
+    return {
+        location
+        for location in absent
+        if (location.folder, location.name) in taken
+        or (os.path.isdir(location.folder) and not os.path.lexists(location.path))
+    }
+
+
+def _passed_on(
+    records: Records, held: Mapping[Location, Fields], present: Mapping[Location, object]
+) -> set[Location]:
+    """Of the names that have had one fix, it belongs to those in use, or else to the last."""
+    holders = defaultdict(list)
+    for location, own in records.items():
+        for record in own:
+            if record.field == "fix":
+                holders[location.picture, record].append(location)
+
+    def rank(location: Location) -> tuple[bool, int, Location]:
+        return location in present, max(held[location].values()).time, location
+
+    return {
+        location
+        for location, fields in held.items()
+        if "fix" in fields and location not in present
+        if location != max(holders[location.picture, fields["fix"]], key=rank)
+    }
