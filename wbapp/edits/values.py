@@ -13,6 +13,7 @@ import numpy as np
 from wbapp.colour.camera import Camera
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import CameraLight, Light
+from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Chosen, Handed, Numbers
 from wbapp.edits.records import BEGUN, LED_FROM, STAND_IN, Fields
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import METHODS
@@ -172,7 +173,8 @@ def _read_stand_in(stored: dict[str, Any]) -> Analysis:
     _require(camera.from_srgb.shape == (3, 3) and np.isfinite(camera.from_srgb).all())
     amounts = [stated[name] for name in ("iso", "shutter", "aperture")]
     _require(all(0 < amount < math.inf for amount in amounts if amount is not None))
-    _require(math.isfinite(stated["taken"] or 0) and math.isfinite(stored["uncertainty"] or 0))
+    numbers = stated["taken"], stated["utc_offset"], stored["uncertainty"]
+    _require(all(math.isfinite(number or 0) for number in numbers))
     _require(isinstance(stated["camera_name"], str) and isinstance(stated["serial"], str))
     _orientation(stated["orientation"])
     estimate = Estimate(
@@ -197,10 +199,32 @@ def _read_folders(stored: list[str]) -> tuple[str, ...]:
     return tuple(map(str, stored))
 
 
+def _read_numbers(stored: list[float]) -> Numbers:
+    _require(isinstance(stored, list) and all(map(math.isfinite, stored)))
+    return tuple(stored)
+
+
+def _store_chosen(chosen: Chosen) -> dict[str, Any]:
+    return {"numbers": chosen.numbers, "fix": chosen.fix and _store_fix(chosen.fix)}
+
+
+def _read_chosen(stored: dict[str, Any]) -> Chosen:
+    fix = None if stored["fix"] is None else _read_fix(stored["fix"])
+    return Chosen(_read_numbers(stored["numbers"]), fix)
+
+
+def _read_handed(stored: dict[str, Any]) -> Handed:
+    _require(math.isfinite(stored["exposure"]))
+    return Handed(_read_numbers(stored["numbers"]), stored["exposure"])
+
+
 _COMPOUND: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "fix": (_store_fix, _read_fix),
     "mask": (_store_mask, _read_mask),
     "look": (Look.as_dict, Look.from_dict),
     STAND_IN: (_store_stand_in, _read_stand_in),
     LED_FROM: (list, _read_folders),
+    CATALOGUED: (list, _read_numbers),
+    **dict.fromkeys(CHOSEN.values(), (_store_chosen, _read_chosen)),
+    **dict.fromkeys(HANDED.values(), (Handed._asdict, _read_handed)),
 }

@@ -11,6 +11,8 @@ from wbapp.photos.photo import Facts
 
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
 
+_ZONE = re.compile(r"([+-])([01][0-9]):?([0-5][0-9])")
+
 
 def read_metadata(content: bytes) -> exiv2.Image | None:
     """From memory, since on Windows exiv2 cannot open a path such as Łódź."""
@@ -69,6 +71,13 @@ def _taken(image: exiv2.Image | None) -> float | None:
     return seconds + (float(f"0.{fraction}") if fraction.isdecimal() else 0)
 
 
+def utc_offset(text: str) -> float | None:
+    """Return the seconds of a zone such as "+02:00". Some cameras write blanks."""
+    if not (zone := _ZONE.fullmatch(text)):
+        return None
+    return float(f"{zone[1]}1") * (3600 * int(zone[2]) + 60 * int(zone[3]))
+
+
 def read_facts(image: exiv2.Image | None, size: tuple[int, int]) -> Facts:
     mode = exif_text(
         image, "Exif.Photo.WhiteBalance", "Exif.Nikon3.WhiteBalance", "Exif.CanonSi.WhiteBalance"
@@ -78,6 +87,7 @@ def read_facts(image: exiv2.Image | None, size: tuple[int, int]) -> Facts:
         size,
         camera_name=exif_text(image, "Exif.Image.Model", "Exif.PanasonicRaw.Model"),
         taken=_taken(image),
+        utc_offset=utc_offset(exif_text(image, "Exif.Photo.OffsetTimeOriginal")),
         balance_was_set=mode not in ("", "0") and "AUTO" not in mode.upper(),
         balance_was_auto=mode == "0" or "AUTO" in mode.upper(),
         maker=exif_text(image, "Exif.Image.Make", "Exif.PanasonicRaw.Make"),

@@ -130,6 +130,10 @@ class Facts:
     """What an export cannot keep, each as a sentence."""
     orientation: int = 1
     """How its stored pixels are turned to be upright, in EXIF's numbering."""
+    utc_offset: float | None = None
+    """The seconds by which the clock of `taken` is ahead of UTC, if that is stated."""
+    retimed_by: float = 0.0
+    """The seconds by which a sidecar has moved `taken`."""
 
     @property
     def exposure_value(self) -> float | None:

@@ -23,6 +23,14 @@ class Origin(StrEnum):
     chart = "chart"
     unknown = "unknown"
     """Version 1 of the edits did not say."""
+    lightroom = "lightroom"
+    catalogue = "catalogue"
+    """In Lightroom too, but told by its plug-in and not read from XMP."""
+    rawtherapee = "rawtherapee"
+    darktable = "darktable"
+
+
+EDITOR_ORIGINS = Origin.lightroom, Origin.catalogue, Origin.rawtherapee, Origin.darktable
 
 
 class Reach(StrEnum):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wbapp.resolving import time_lapses
 from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.clocks import on_one_clock
 from wbapp.resolving.decision import UNDECIDED, Decision
 from wbapp.resolving.evidence.camera import judge_set_balances
 from wbapp.resolving.evidence.case import rows_by
@@ -39,6 +40,7 @@ class Grouping:
 
 def group(analyses: Mapping[Path, Analysis], decisions: Mapping[Path, Decision]) -> Grouping:
     """Of the decisions, only their `grouping` counts."""
+    as_given, analyses = dict(analyses), on_one_clock(analyses)
     pairs = find_pairs(analyses)
     paths = [path for path in analyses if path not in pairs]
     alone = [analyses[path] for path in paths]
@@ -63,4 +65,4 @@ def group(analyses: Mapping[Path, Analysis], decisions: Mapping[Path, Decision])
     whole_scenes = [
         [path for row in scene for path in halves.get(paths[row], [paths[row]])] for scene in scenes
     ]
-    return Grouping(dict(analyses), {**analyses, **together}, whole_scenes, lapses, pairs)
+    return Grouping(as_given, {**analyses, **together}, whole_scenes, lapses, pairs)

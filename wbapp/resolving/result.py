@@ -17,6 +17,10 @@ _ORIGINS = {
     Origin.picked: "Balanced on the grey that you picked",
     Origin.pasted: "Matched to another photo",
     Origin.chart: "Measured on its colour chart",
+    Origin.lightroom: "As you set it in Lightroom",
+    Origin.catalogue: "As you set it in Lightroom",
+    Origin.rawtherapee: "As you set it in RawTherapee",
+    Origin.darktable: "As you set it in darktable",
 }
 
 

@@ -8,7 +8,7 @@ from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.result import Result
 
 KEPT_FACTS = (
-    *("camera_name", "serial", "taken", "balance_was_auto"),
+    *("camera_name", "serial", "taken", "utc_offset", "balance_was_auto"),
     *("iso", "shutter", "aperture", "flash", "orientation"),
 )
 

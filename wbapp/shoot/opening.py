@@ -117,7 +117,7 @@ def apply_options(
     _tone(shoot, options)
     fixed = sum(bool(entry.analysis) for entry in shoot) - sum(bool(each.analysis) for each in free)
     if fixed and replace(options, exposure=None, sharpen=None, denoise=None) != Options():
-        tell(f"The options pass over {counted(fixed)} that you set or accepted in the window.")
+        tell(f"The options pass over {counted(fixed)} whose balance you set or accepted.")
 
 
 def _tone(shoot: Shoot, options: Options) -> None:
