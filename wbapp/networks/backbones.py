@@ -29,12 +29,18 @@ def standardise(encoded: Tensor) -> Tensor:
     return (encoded - mean) / spread
 
 
-def timm_model(name: str, outputs: int, pretrained: bool) -> nn.Module:
+def check_timm_name(name: str) -> None:
+    """A weights file chooses this name, and timm would fetch one like "hf-hub:owner/model"."""
     import timm  # Seconds to import, and the shipped classifier does without.
 
-    # A weights file chooses this name, and timm would fetch one like "hf-hub:owner/model".
-    if ":" in name or not timm.is_model(name):
+    if not isinstance(name, str) or ":" in name or not timm.is_model(name):
         raise WeightsError(f"there is no network named {name!r}")
+
+
+def timm_model(name: str, outputs: int, pretrained: bool) -> nn.Module:
+    import timm
+
+    check_timm_name(name)
     try:
         return timm.create_model(name, pretrained=pretrained, num_classes=outputs, drop_rate=0.2)
     except Exception as error:  # The hub's client raises types of its own.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from wbapp.bundled import shipped_weights
 from wbapp.errors import WeightsError, describe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NOT_WEIGHTS = "not a wbapp weights file, or cut short"
 MODELS = {
     "classifier": "the RAW classifier",

@@ -11,8 +11,15 @@ from wbapp.errors import describe
 from wbapp.networks.weights import Network
 
 Result = TypeVar("Result")
-_FAILURES = RuntimeError, AssertionError, TypeError
-"""MPS raises the last for a type of number that it lacks."""
+
+
+def _may_be_the_gpus(error: Exception) -> bool:
+    """Say if a GPU can cause this error. Any other is a mistake in the app, and is shown as one."""
+    if isinstance(error, TypeError):  # MPS raises it for a type of number that it lacks.
+        return "MPS" in str(error)
+    if isinstance(error, AssertionError):  # Torch raises it for a build or driver without CUDA.
+        return "CUDA" in str(error)
+    return isinstance(error, RuntimeError) and not isinstance(error, RecursionError)
 
 
 class Device:
@@ -33,24 +40,30 @@ class Device:
 
     def run(self, network: Network, work: Callable[[Network], Result]) -> Result:
         """Call `work` with the network on this device. It may be called twice."""
-        if self.kind != "cpu":
-            try:
-                # A broken GPU may not hand the weights back, so it is given a copy.
-                if network not in self._copies:
-                    self._copies[network] = copy.deepcopy(network).to(self.kind)
-                # TF32 convolutions keep ten bits, too few to agree with the CPU.
-                with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-                    return work(cast(Network, self._copies[network]))
-            except _FAILURES as error:
-                self._give_up(error)
-        return work(network)
+        if self.kind == "cpu":
+            return work(network)
+        try:
+            # A broken GPU may not hand the weights back, so it is given a copy.
+            if network not in self._copies:
+                self._copies[network] = copy.deepcopy(network).to(self.kind)
+            # TF32 convolutions keep ten bits, too few to agree with the CPU.
+            with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+                return work(cast(Network, self._copies[network]))
+        except Exception as error:
+            if not _may_be_the_gpus(error):
+                raise
+            result = work(network)  # If this fails too, the GPU is not to blame, and is kept.
+            self._give_up(error)
+            return result
 
     def attempt(self, work: Callable[[str], Result]) -> Result:
         """Call `work` with the kind of device. Called again, a training resumes its checkpoint."""
         if self.kind != "cpu":
             try:
                 return work(self.kind)
-            except _FAILURES as error:
+            except Exception as error:
+                if not _may_be_the_gpus(error):
+                    raise
                 self._give_up(error)
         return work("cpu")
 

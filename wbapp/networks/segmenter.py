@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wbapp.colour.spaces import Array
-from wbapp.networks.backbones import standardise
-from wbapp.networks.weights import load_weights, restore, save_weights
+from wbapp.networks.backbones import check_timm_name, standardise
+from wbapp.networks.weights import configured_by, load_weights, restore, save_weights
 from wbapp.photos.masks import CLASSES
 
 
@@ -28,6 +28,7 @@ class SegmenterConfig:
 class Segmenter(nn.Module):
     def __init__(self, config: SegmenterConfig, *, pretrained: bool = False) -> None:
         super().__init__()
+        check_timm_name(config.encoder)
         self.config = config
         self.body = smp.FPN(
             f"tu-{config.encoder}",
@@ -43,7 +44,8 @@ class Segmenter(nn.Module):
     def load(cls, path: Path) -> "Segmenter":
         stored, tensors = load_weights(path, "segmenter")
         stored.pop("classes", None)
-        return restore(cls(SegmenterConfig(**stored)), tensors, path)
+        with configured_by(path):
+            return restore(cls(SegmenterConfig(**stored)), tensors, path)
 
     def save(self, path: Path) -> None:
         save_weights(path, "segmenter", {"classes": CLASSES, **asdict(self.config)}, self)

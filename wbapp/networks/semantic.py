@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from wbapp.errors import WeightsError
 from wbapp.networks.backbones import alexnet_features, standardise
 from wbapp.networks.scorer import convolution
-from wbapp.networks.weights import load_weights, restore, save_weights
+from wbapp.networks.weights import configured_by, load_weights, restore, save_weights
 from wbapp.photos.masks import CLASSES
 
 
@@ -86,7 +86,8 @@ class SemanticModel(nn.Module):
     @classmethod
     def load(cls, path: Path) -> "SemanticModel":
         stored, tensors = load_weights(path, "semantic model")
-        return restore(cls(SemanticConfig(**stored)), tensors, path)
+        with configured_by(path):
+            return restore(cls(SemanticConfig(**stored)), tensors, path)
 
     def save(self, path: Path) -> None:
         save_weights(path, "semantic model", asdict(self.config), self)

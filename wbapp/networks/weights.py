@@ -1,6 +1,8 @@
 """Weights files: safetensors, which cannot run code, with their configuration in the header."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,9 +36,16 @@ def load_weights(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Tenso
     return header.config, tensors
 
 
-def restore(network: Network, tensors: dict[str, Tensor], path: Path) -> Network:
+@contextmanager
+def configured_by(path: Path) -> Iterator[None]:
+    """Blame the file for whatever goes wrong in building the network that it describes."""
     try:
-        network.load_state_dict(tensors)
-    except RuntimeError as error:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise WeightsError(f"{path}: the weights do not match their configuration") from error
+
+
+def restore(network: Network, tensors: dict[str, Tensor], path: Path) -> Network:
+    with configured_by(path):
+        network.load_state_dict(tensors)
     return network.eval()
