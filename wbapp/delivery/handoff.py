@@ -179,7 +179,7 @@ class HandOff:
         """A sidecar carries the white balance, and leaves exposure and tone to the editor."""
         analysis, edit, space, grade = (
             job.result.analysis,
-            Edit(light),
+            Edit(light, trim=job.result.edit.trim),
             self._editor.working_space,
             None,
         )

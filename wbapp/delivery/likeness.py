@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wbapp.colour.camera import Camera
+from wbapp.colour.casts import NO_CAST
 from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.rendering.edit import Edit
@@ -22,6 +23,13 @@ def toning(edit: Edit) -> dict[str, float]:
     usual, names = Edit(edit.light), ("gamma", "exposure", "auto_exposure", "sharpen", "denoise")
     changed = (name for name in names if getattr(edit, name) != getattr(usual, name))
     return {name: round(float(getattr(edit, name)), _DIGITS) for name in changed}
+
+
+def trimming(edit: Edit) -> list[float]:
+    """Return a rendered photo's trim as far as it can be seen, or nothing if it has no effect."""
+    if not edit.trim or edit.light == NO_CAST:
+        return []
+    return (np.round(edit.trim.matrix, 2) + 0.0).tolist()  # Adding zero turns -0.0 into 0.0.
 
 
 def is_chosen_exactly(decision: Decision) -> bool:

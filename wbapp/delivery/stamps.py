@@ -9,7 +9,7 @@ from wbapp import __version__
 from wbapp.colour.lights import Light
 from wbapp.delivery.former_stamps import FormerStamp
 from wbapp.delivery.job import Job
-from wbapp.delivery.likeness import is_chosen_exactly, look_the_same, toning
+from wbapp.delivery.likeness import is_chosen_exactly, look_the_same, toning, trimming
 from wbapp.edits.values import encode
 from wbapp.estimators.methods import METHODS
 from wbapp.metadata.descriptions import sidecar_digest
@@ -89,4 +89,5 @@ def _besides_lights(job: Job) -> object:
     """An estimated map varies in its last digits, so only one that the user painted counts."""
     edit, estimated = job.result.edit, job.result.alone.estimate.mixture
     is_painted = edit.mixture and not (estimated and edit.mixture.map == estimated.map)
-    return toning(edit), edit.mixture.map.digest if edit.mixture and is_painted else ""
+    painted = edit.mixture.map.digest if edit.mixture and is_painted else ""
+    return toning(edit), painted, *trimming(edit)

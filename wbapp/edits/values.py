@@ -13,6 +13,7 @@ import numpy as np
 from wbapp.colour.camera import Camera
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import CameraLight, Light
+from wbapp.colour.trim import Trim
 from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Chosen, Handed, Numbers
 from wbapp.edits.records import BEGUN, LED_FROM, STAND_IN, Fields
 from wbapp.estimators.estimate import Estimate
@@ -106,6 +107,8 @@ def _store_fix(fix: Fix) -> dict[str, Any]:
         "reach": fix.reach,
         "orientation": fix.orientation,
     }
+    if fix.trim:
+        stored["trim"] = {"cast": fix.trim.cast, "matrix": fix.trim.matrix}
     if mixture := fix.mixture:
         stored["mixture"] = {
             "offsets": mixture.offsets,
@@ -127,7 +130,15 @@ def _read_fix(stored: dict[str, Any]) -> Fix:
         Reach(stored["reach"]),
         _read_mixture(stored["mixture"]) if "mixture" in stored else None,
         _orientation(stored.get("orientation", 1)),
+        _read_trim(stored["trim"]) if "trim" in stored else None,
     )
+
+
+def _read_trim(stored: dict[str, Any]) -> Trim:
+    cast, matrix = _read_numbers(stored["cast"]), _read_numbers(stored["matrix"])
+    _require((len(cast), len(matrix)) == (2, 9))
+    _require(max(map(abs, cast + matrix)) < _FURTHEST_OFFSET)
+    return Trim(cast, matrix)
 
 
 def _read_mixture(stored: dict[str, Any]) -> Mixture:

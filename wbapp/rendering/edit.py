@@ -6,6 +6,7 @@ from wbapp.colour.camera import Camera
 from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light, angle
 from wbapp.colour.temperature import shift_mired
+from wbapp.colour.trim import Trim
 from wbapp.rendering.mixture import Mixture
 
 
@@ -28,6 +29,8 @@ class Edit:
     mixture: Mixture | None = None
     evenness: float = 1.0
     """Under mixed light: 0 is the single balance, and 1 balances each part for its own light."""
+    trim: Trim | None = None
+    """For a rendered photo. Without one, it is taken to be a typical camera's."""
 
     def applied(self, before: Light, camera: Camera) -> Light:
         """Return the single balance, with strength and warmth."""

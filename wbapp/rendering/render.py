@@ -79,14 +79,14 @@ def _raw_correction(photo: Photo, edit: Edit, balance: Step) -> _Correction:
 def _rendered_correction(photo: Photo, own: Space, edit: Edit) -> _Correction:
     own_bits = 8 * photo.pixels.itemsize
     to_scene, short_of_white = _into_scene(own, own_bits)
-    removal = removal_matrix(edit.applied(photo.before, photo.camera))
-    remove_cast = matrix_step(np.linalg.inv(own.to_srgb) @ removal @ own.to_srgb)
+    cast = edit.applied(photo.before, photo.camera)
+    to_own = np.linalg.inv(own.to_srgb)
+    if edit.trim:
+        to_own = to_own @ edit.trim.after_removing(cast)
+    remove_cast = matrix_step(to_own @ removal_matrix(cast) @ own.to_srgb)
     # A quarter of the range, so that no gain clips a channel before they are mixed again.
-    even, to_camera = (
-        _evening(photo, edit, np.ones(3)),
-        np.linalg.inv(TYPICAL_MATRIX) @ own.to_srgb / 4,
-    )
-    there, back = matrix_step(to_camera), matrix_step(np.linalg.inv(to_camera))
+    there = matrix_step(np.linalg.inv(TYPICAL_MATRIX) @ own.to_srgb / 4)
+    back, even = matrix_step(4 * to_own @ TYPICAL_MATRIX), _evening(photo, edit, np.ones(3))
 
     def correct(stored: Array, rows: slice, columns: slice) -> Array:
         scene = to_scene(stored)

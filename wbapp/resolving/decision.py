@@ -6,6 +6,7 @@ from typing import Any
 
 from wbapp.choices import MixedMode
 from wbapp.colour.lights import Light
+from wbapp.colour.trim import Trim
 from wbapp.estimators.methods import DEFAULT_METHOD
 from wbapp.photos.masks import OwnMask
 from wbapp.rendering.mixture import Mixture
@@ -59,6 +60,8 @@ class Fix:
     """Without one, the photo has this light alone, whatever was estimated."""
     orientation: int = 1
     """That of the photo when the mixture's map was drawn."""
+    trim: Trim | None = None
+    """The one that the photo was shown with. It is kept, so that no new model changes the look."""
 
 
 @dataclass(frozen=True)
