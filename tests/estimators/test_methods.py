@@ -185,13 +185,3 @@ def test_one_hill_is_one_answer_and_less_sure_the_wider_it_is(at, width):
     assert not found.peaks
     assert found.uncertainty < summarise(LINE, hill(at, width + 1), Calibration(1)).uncertainty
     assert sum(answer.probability for answer in likeliest_answers(found, 3)) <= 1.001
-
-
-def test_a_second_looks_lower_bar_is_not_passed_on_to_the_scene():
-    # A scene's photos are judged again together, by the calibration that their estimates carry.
-    casts = (0.45, 0.75, 1), (0.3, 0.6, 1), (1, 0.7, 0.35), (1, 0.55, 0.2)
-    pictures = [photo(name) for name in ("motorcycle", "astronaut", "coffee")]
-    spoiled = [(each * cast).astype(np.uint8) for each in pictures for cast in casts]
-    found = [estimate(rendered_sample(each)) for each in (pictures[0], *spoiled)]
-    assert {each.calibration for each in found} == {found[0].calibration}
-    assert min(found[0].calibration.sure_of_a_cast) > 0.9

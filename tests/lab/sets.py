@@ -31,6 +31,18 @@ def write_set(folder, count=12, prefix="i"):
     return folder
 
 
+def write_mappings(folder, scenes=400):
+    """Write mappings that are plain gains: a warm setting and a cool one for every scene."""
+    folder.mkdir(parents=True)
+    mappings, random = np.zeros((scenes, 2, 9, 3), np.float32), np.random.default_rng(0)
+    mappings[:, :, :3] = np.diag([1, 0.85, 0.6]), np.diag([0.6, 0.85, 1])
+    np.save(folder / "mappings.npy", mappings)
+    np.save(folder / "features.npy", random.normal(size=(scenes, 4)))
+    np.save(folder / "mean.npy", np.zeros(10_800))
+    np.save(folder / "basis.npy", random.normal(size=(10_800, 4)))
+    return folder
+
+
 def bell(middle, width):
     return np.exp(-(((NANOMETRES - middle) / width) ** 2))
 

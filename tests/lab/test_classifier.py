@@ -270,8 +270,7 @@ def test_the_rendered_recipe_trains_and_is_scored_on_pairs(wbapp, labelled, tmp_
     lines = wbapp(
         "evaluate", tmp_path / "photos", "--model=rendered", "--weights", weights
     ).out.splitlines()
-    assert lines[1].split()[-5:] == ["untouched", "0.00", "0.00", "0.00", "0"]
-    assert "classifier" in lines[2]
+    assert lines[1].split()[1:6] == ["classifier", "real", "pairs", "1", "0.00"]
 
 
 def test_a_training_that_diverges_says_so_and_writes_no_weights(

@@ -16,6 +16,7 @@ from wbapp.cli.common import (
 )
 from wbapp.cli.train import (
     Data,
+    MappingsOption,
     Photos,
     RecipeName,
     Seed,
@@ -51,7 +52,7 @@ def classifier_recipe(name: str, settings: list[str] | None) -> "Recipe":
     from wbapp.lab.training.recipes import Recipe
 
     recipe = find_recipe(name, settings)
-    if not isinstance(recipe, Recipe) or recipe.rendered:
+    if not isinstance(recipe, Recipe):
         raise UserError(f"{name} is not a recipe for the RAW classifier")
     return recipe
 
@@ -85,6 +86,7 @@ def evaluate(
     settings: Settings = None,
     photos: Photos = None,
     spectra: Spectra = None,
+    mappings: MappingsOption = None,
     runs: Runs = Path("runs"),
     validation: Annotated[
         bool, Option("--validation", help="Score ordinary photos' validation split, not the test.")
@@ -117,7 +119,7 @@ def evaluate(
             path = raw_classifier(estimators.weights)
             return lights.score_model(Classifier.load(path), images, run.device)
         chosen = classifier_recipe(recipe, settings)
-        extras = read_extras(chosen, photos, None, spectra)
+        extras = read_extras(chosen, photos, spectra)
         if not train_on:
             return list(lights.cross_validate(images, chosen, run, extras, runs))
         trained = lights.train_kept(load_sets(train_on), chosen, run, extras, runs / "held-out")
@@ -129,7 +131,7 @@ def evaluate(
     if model == Model.rendered:
         from wbapp.lab.evaluation.casts import score_casts
 
-        result = score_casts(data, estimators, methods, None if whole else split)
+        result = score_casts(data, estimators, methods, None if whole else split, mappings)
     elif model == Model.mixed:
         from wbapp.lab.evaluation.mixed import score_mixed
 

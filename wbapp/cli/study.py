@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, WeightsOption, tell
 from wbapp.cli.evaluate import Plot, Runs, Table, check_outputs, classifier_recipe, raw_classifier
-from wbapp.cli.train import Data, Seed, Settings, Spectra, find_recipe
+from wbapp.cli.train import Data, MappingsOption, Seed, Settings, Spectra, find_recipe
 from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
@@ -38,6 +38,7 @@ def study(
     settings: Settings = None,
     weights: WeightsOption = None,
     spectra: Spectra = None,
+    mappings: MappingsOption = None,
     runs: Runs = Path("runs"),
     table: Table = None,
     plot: Plot = None,
@@ -93,11 +94,10 @@ def study(
             from wbapp.lab.evaluation.masks import study_masks
             from wbapp.lab.training.semantic import SemanticRecipe
 
-            if not isinstance(
-                semantic := find_recipe(recipe or "semantic-paper-small", settings), SemanticRecipe
-            ):
+            usual = "semantic" if mappings else "semantic-paper-small"
+            if not isinstance(semantic := find_recipe(recipe or usual, settings), SemanticRecipe):
                 raise UserError(f"{recipe} is not a recipe for the semantic model")
-            result = study_masks(data, semantic, run, runs)
+            result = study_masks(data, semantic, run, runs, mappings)
         return result
 
     result = estimators.device.attempt(work)

@@ -19,7 +19,7 @@ RecipeName = Annotated[
     Option(
         metavar="NAME",
         help="any-camera, any-camera-small, same-camera, paper, paper-small, rendered, mixed, "
-        "segmenter, semantic, semantic-paper or semantic-paper-small.",
+        "segmenter, semantic, semantic-paper, semantic-paper-scratch or semantic-paper-small.",
     ),
 ]
 Settings = Annotated[
@@ -31,36 +31,40 @@ Photos = Annotated[
 Spectra = Annotated[
     Path | None, Option(metavar="DIR", help="Spectra of cameras and lamps, for the RAW classifier.")
 ]
+MappingsOption = Annotated[
+    Path | None,
+    Option("--mappings", metavar="DIR", help="What real wrong renderings do to colours."),
+]
 Seed = Annotated[int, Option(metavar="NUMBER", min=0, max=10**9)]
 
 
 def find_recipe(name: str, settings: list[str] | None) -> Any:
     from wbapp.lab.training.mixed import MIXED_RECIPES
-    from wbapp.lab.training.recipes import RECIPES, with_settings
+    from wbapp.lab.training.recipes import RECIPES, RENDERED_RECIPES, with_settings
     from wbapp.lab.training.segmenter import SEGMENTER_RECIPES
     from wbapp.lab.training.semantic import SEMANTIC_RECIPES
 
-    recipes = {**RECIPES, **MIXED_RECIPES, **SEGMENTER_RECIPES, **SEMANTIC_RECIPES}
+    recipes = {
+        **RECIPES,
+        **RENDERED_RECIPES,
+        **MIXED_RECIPES,
+        **SEGMENTER_RECIPES,
+        **SEMANTIC_RECIPES,
+    }
     if name not in recipes:
         raise UserError(f"there is no recipe {name!r}; choose from {', '.join(recipes)}")
     return with_settings(recipes[name], settings or [])
 
 
-def read_extras(
-    recipe: "Recipe", photos: list[Path] | None, meant: list[Path] | None, spectra: Path | None
-) -> "Extras":
+def read_extras(recipe: "Recipe", photos: list[Path] | None, spectra: Path | None) -> "Extras":
     from wbapp.lab.training.batches import Extras
     from wbapp.lab.training.scenes import find_photos, load_colour_photos
     from wbapp.lab.training.spectra import simulate
 
-    side = 2 * recipe.view_side if recipe.rendered else recipe.view_side
-    ordinary, colourful = (
-        load_colour_photos(find_photos(folders, "train"), side, averaged=recipe.rendered)
-        if folders
-        else None
-        for folders in (photos, meant)
+    ordinary = (
+        load_colour_photos(find_photos(photos, "train"), recipe.view_side) if photos else None
     )
-    return Extras(ordinary, colourful, simulate(spectra, "train") if spectra else None)
+    return Extras(ordinary, simulate(spectra, "train") if spectra else None)
 
 
 def rooms(
@@ -82,6 +86,9 @@ def train(
     recipe: RecipeName = "any-camera",
     settings: Settings = None,
     photos: Photos = None,
+    people: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="For rendered: a folder of portraits.")
+    ] = None,
     meant: Annotated[
         list[Path] | None,
         Option(
@@ -90,11 +97,16 @@ def train(
         ),
     ] = None,
     spectra: Spectra = None,
+    mappings: MappingsOption = None,
     checkpoint: Annotated[
         Path | None,
         Option(
             metavar="FILE", help="Where to keep the progress. By default beside --out, until done."
         ),
+    ] = None,
+    start_from: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Carry on from these weights, not from random ones."),
     ] = None,
     seed: Seed = 0,
     device: DeviceOption = DeviceChoice.auto,
@@ -105,7 +117,10 @@ def train(
     from wbapp.lab.training.classifier import train_classifier
     from wbapp.lab.training.labelled import load_sets
     from wbapp.lab.training.loop import Run
+    from wbapp.lab.training.mappings import Mappings
     from wbapp.lab.training.mixed import MixedRecipe, train_mapper
+    from wbapp.lab.training.recipes import RenderedRecipe
+    from wbapp.lab.training.rendered import Folders, read_sources, train_rendered
     from wbapp.lab.training.segmenter import SegmenterRecipe, train_segmenter
     from wbapp.lab.training.semantic import SemanticRecipe, train_semantic
     from wbapp.networks.device import Device
@@ -116,16 +131,20 @@ def train(
     chosen, temporary = find_recipe(recipe, settings), out.with_name(f"{out.name}.checkpoint")
 
     def work(kind: str) -> None:
-        run = Run(kind, seed, checkpoint or temporary)
+        run = Run(kind, seed, checkpoint or temporary, start_from)
         if isinstance(chosen, SegmenterRecipe):
             train_segmenter(data, chosen, run).save(out)
         elif isinstance(chosen, MixedRecipe):
             train_mapper(data, photos or [], meant or [], chosen, run, out)
         elif isinstance(chosen, SemanticRecipe):
             segmenter = Segmenter.load(shipped_weights("segmenter")).to(run.device)
-            train_semantic(data, chosen, run, segmenter).save(out)
+            real = Mappings.load(mappings, "train") if mappings else None
+            train_semantic(data, chosen, run, segmenter, real).save(out)
+        elif isinstance(chosen, RenderedRecipe):
+            folders = Folders(data, photos or [], people or [], meant or [], mappings)
+            train_rendered(read_sources(folders, chosen, kind), chosen, run).save(out)
         else:
-            extras = read_extras(chosen, photos, meant, spectra)
+            extras = read_extras(chosen, photos, spectra)
             train_classifier(load_sets(data), chosen, run, extras).save(out)
 
     Device(device, tell).attempt(work)

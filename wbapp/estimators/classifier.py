@@ -12,8 +12,9 @@ from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.colour.profiles import named_space
 from wbapp.estimators.estimate import Calibration, Estimate
-from wbapp.estimators.monochrome import film_base
+from wbapp.estimators.monochrome import TONED, film_base, has_one_colour
 from wbapp.estimators.probabilities import summarise
+from wbapp.estimators.rendered import estimate_casts
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.photos.photo import Photo, to_16_bits
@@ -51,6 +52,8 @@ class ClassifierEstimator:
 
     def _estimate(self, model: Classifier, samples: list[Sample]) -> list[Estimate]:
         config = model.config
+        if config.restraint is not None:
+            return estimate_casts(model, self._device, samples)
         calibration = Calibration(
             config.uncertainty_scale, config.uncertainty_floor, (config.cast_from, config.cast_by)
         )
@@ -65,8 +68,15 @@ class ClassifierEstimator:
             ]
 
         found = look(samples, calibration)
+        if not config.rendered:
+            return found
+        # The rest is for weights of format 1, which know neither toning nor the deepest casts.
+        found = [
+            Estimate(NO_CAST, note=TONED) if has_one_colour(sample) else estimate
+            for sample, estimate in zip(samples, found, strict=True)
+        ]
         # A deep cast hides part of itself, which shows once the rest is gone.
-        unsettled = [i for i, each in enumerate(found) if config.rendered and each.light != NO_CAST]
+        unsettled = [index for index, each in enumerate(found) if each.light != NO_CAST]
         bolder = replace(calibration, sure_of_a_cast=_SURE_OF_MORE)
         for _ in range(_FURTHER_LOOKS):
             seen = [_corrected(samples[index], found[index].light) for index in unsettled]

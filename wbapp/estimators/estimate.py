@@ -7,6 +7,7 @@ from typing import Protocol
 
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
+from wbapp.colour.trim import Trim
 from wbapp.photos.sample import Outline, Sample
 from wbapp.rendering.mixture import Mixture
 
@@ -25,8 +26,11 @@ class Calibration:
 
     scale: float = 1.0
     floor: float = 0.0
-    sure_of_a_cast: tuple[float, float] = (0.3, 0.6)
-    """The probabilities of a cast between which its correction fades in."""
+    sure_of_a_cast: tuple[float, float] | None = (0.3, 0.6)
+    """For weights of format 1: the probabilities of a cast between which its correction fades in.
+
+    Later ones have None, and their first cluster means that the photo is right as it is.
+    """
 
     def uncertainty(self, spread: float) -> float:
         return math.hypot(self.scale * spread, self.floor)
@@ -56,6 +60,12 @@ class Estimate:
     """For a method that most photos give no answer to: a guess to divide them into scenes by."""
     no_cast: float = 0.0
     """For a rendered photo: the probability that it was right as it was."""
+    trim: Trim | None = None
+    """For a rendered photo: what its colours need after a cast is removed."""
+    may_be_toned: bool = False
+    """Its colour may be a print's toning. So it is left, and `peaks` offers the correction."""
+    is_at_edge: bool = False
+    """The light is among the most extreme that the model knows, and may lie beyond them."""
     mixture: Mixture | None = None
     """Its several lights, as steps from `light`."""
 

@@ -136,7 +136,8 @@ class Estimators:
         asked = [
             sample
             for sample, estimate in found.items()
-            if (method.finds_mixtures or sample.is_mixed) and not estimate.note
+            if (sample.is_mixed or (method.finds_mixtures and not estimate.may_be_toned))
+            and not estimate.note
         ]
         if asked:
             mixtures = self.mixture_finder.find(asked, [found[each] for each in asked])

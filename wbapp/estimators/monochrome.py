@@ -6,10 +6,14 @@ from wbapp.colour.chromaticity import AXES
 from wbapp.colour.lights import CameraLight, Light, angle
 from wbapp.photos.sample import Sample, shrink_to_square
 
+TONED = "The photo is a toned black and white, such as sepia, so it is left unchanged"
 _SIDE = 64
 _TONING_STRAYS_BY = 0.02, 0.06
 """Across its hue, and along it, where edges blend its tones. In square roots of linear values."""
 _FULL_RANGE_OF_TONES = 0.09
+_AGAINST_IF_COLOURS_VARY = -3.0
+_AGAINST_IF_SHOT_IN_COLOUR = -3.0
+"""Log odds. A camera in a colour style may still have copied an old print."""
 _FILM_STRAYS_BY_DEGREES, _LEAST_CONTRAST = 0.85, 0.35
 _FURTHEST_FROM_A_LIGHT_DEGREES = 8.0
 
@@ -24,13 +28,25 @@ def reason_to_leave(sample: Sample) -> str | None:
         return "The frame is blown out, so it is left unchanged"
     if np.quantile(np.abs(np.diff(np.sqrt(np.abs(pixels)), axis=1)), 0.995) < 0.008:
         return "The photo is black and white, so it is left unchanged"
-    if not sample.camera.is_sensor and _is_toned(sample):
-        return "The photo is a toned black and white, such as sepia, so it is left unchanged"
     return None
 
 
-def _is_toned(sample: Sample) -> bool:
-    """In a toned print, a pixel's colour follows from its brightness. Under a cast it does not."""
+def chance_of_toning(sample: Sample, seen: float) -> float:
+    """Weigh the logit that the network gives with the photo's colours and its camera's word."""
+    if not has_one_colour(sample):
+        seen += _AGAINST_IF_COLOURS_VARY
+    elif sample.shot_in_colour is False:
+        return 1.0
+    if sample.shot_in_colour:
+        seen += _AGAINST_IF_SHOT_IN_COLOUR
+    return float(1 + np.tanh(seen / 2)) / 2
+
+
+def has_one_colour(sample: Sample) -> bool:
+    """Say if each pixel's colour follows from its brightness, as it does in a toned print.
+
+    It does on a plain wall or a page under a lamp as well, so this alone proves nothing.
+    """
     roots = shrink_to_square(np.sqrt(sample.linear.clip(0)), _SIDE).reshape(-1, 3).astype(float)
     brightness = roots.mean(1)
     powers, colours = np.vander(brightness, 6), roots @ AXES.T

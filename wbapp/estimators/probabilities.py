@@ -1,8 +1,11 @@
 """From a probability for each cluster to a light, its uncertainty, and the rival answers."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from wbapp.colour.casts import Cast
+from wbapp.colour.casts import Cast, colour_to_divisor, divisor_to_colour
+from wbapp.colour.chromaticity import AXES, DEGREE, rgb_to_chromaticity
 from wbapp.colour.lights import NEUTRAL, CameraLight, Light, angle, unit
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Calibration, Estimate, Peak
@@ -11,6 +14,16 @@ _SMOOTHING_DEGREES = 1.5
 _LEAST_PEAK = 0.15
 _PEAKS_APART_DEGREES = 5.0
 _NO_CAST_DEGREES = 5.0
+_VISIBLE_AXES = AXES * [[1.0], [1.5]]
+"""A step towards green shows about half as much again as one towards amber."""
+_CLUSTER_RADIUS = 2 * DEGREE
+_UNSEEN_CAST = 0.7 * DEGREE
+"""Less than this is not worth changing a photo for."""
+_MEDIAN_STEPS = 30
+_EDGE = 0.85
+"""Of the way from the middle of the clusters to the furthest. A mean never gets all the way."""
+_TURNS = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
 
 
 def degrees_between(centres: Array) -> Array:
@@ -30,7 +43,9 @@ def summarise_many(
     centres = unit(centres.astype(float))
     lights = probabilities @ centres
     no_cast = probabilities @ (angle(centres, NEUTRAL) <= _NO_CAST_DEGREES) * (kind is Cast)
-    if kind is Cast:
+    if kind is Cast and calibration.sure_of_a_cast is None:
+        lights = _median_casts(centres, probabilities)
+    elif kind is Cast and calibration.sure_of_a_cast:
         # The plain mean would tint every good photo, towards the casts that it might have had.
         fade = np.interp(1 - no_cast, calibration.sure_of_a_cast, (0, 1))
         lights = (lights / lights[:, 1:2]) ** fade[:, None]
@@ -38,7 +53,7 @@ def summarise_many(
     misses = np.degrees(np.arccos(np.clip(unit(lights) @ centres.T, -1, 1)))
     spreads = (probabilities * misses).sum(1).tolist()
     kept_centres, kept = centres.astype(np.float32), probabilities.astype(np.float32)
-    peaks = _separate_peaks(centres, kept, kind)
+    peaks, at_edge = _separate_peaks(centres, kept, kind), _are_at_edge(lights, centres)
     return [
         Estimate(
             kind(light),
@@ -48,9 +63,49 @@ def summarise_many(
             peaks[row],
             calibration,
             no_cast=float(no_cast[row]),
+            is_at_edge=bool(at_edge[row]),
         )
         for row, light in enumerate(lights)
     ]
+
+
+def _are_at_edge(lights: Array, centres: Array) -> Array:
+    """Say which lights lie near the outermost clusters, in any direction of chromaticity."""
+    clusters = rgb_to_chromaticity(centres)
+    middle = clusters.mean(0)
+    furthest = ((clusters - middle) @ _DIRECTIONS).max(0)
+    reached = (rgb_to_chromaticity(lights) - middle) @ _DIRECTIONS
+    return (reached > np.maximum(_EDGE * furthest, DEGREE)).any(1)
+
+
+def _median_casts(centres: Array, probabilities: Array) -> Array:
+    """Return the corrections that leave the least error to expect: the geometric medians.
+
+    The first cluster is "right as it is". While that outweighs the pull of all the casts, the
+    median is exactly none. From there it grows as the doubt shrinks, so no gate is needed.
+    """
+    casts = _visible_chromaticities(centres[1:].tobytes())
+    is_right, chances = probabilities[:, :1], probabilities[:, 1:]
+    pulls = chances @ (casts / np.hypot(np.linalg.norm(casts, axis=1), _CLUSTER_RADIUS)[:, None])
+    acts = np.linalg.norm(pulls, axis=1) > is_right[:, 0]
+    is_right, chances = is_right[acts], chances[acts]
+    medians = chances @ casts
+    for _ in range(_MEDIAN_STEPS):  # Weiszfeld's iteration.
+        sizes = np.linalg.norm(medians, axis=1, keepdims=True)
+        squared_gaps = sizes**2 - 2 * medians @ casts.T + np.square(casts).sum(1)
+        weights = chances / np.sqrt(squared_gaps + _CLUSTER_RADIUS**2)
+        medians = weights @ casts / (weights.sum(1, keepdims=True) + is_right / (sizes + 1e-9))
+    colours = divisor_to_colour(np.exp(medians @ np.linalg.pinv(_VISIBLE_AXES).T))
+    is_seen = np.linalg.norm(medians, axis=1, keepdims=True) > _UNSEEN_CAST
+    lights = np.ones((len(probabilities), 3))
+    lights[acts] = np.where(is_seen, colours, 1)
+    return lights
+
+
+@lru_cache(4)
+def _visible_chromaticities(centres: bytes) -> Array:
+    colours = np.frombuffer(centres).reshape(-1, 3)
+    return np.log([colour_to_divisor(colour) for colour in colours]) @ _VISIBLE_AXES.T
 
 
 def _separate_peaks(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,19 +12,18 @@ from torch import Tensor, nn
 from wbapp.colour.camera import Camera
 from wbapp.colour.casts import divisor_to_colour, unrender
 from wbapp.colour.spaces import Array
-from wbapp.errors import WeightsError
 from wbapp.networks.backbones import BackboneClassifier
-from wbapp.networks.readers import CastReader, LightReader
+from wbapp.networks.readers import RENDERING_READER, CastReader, LightReader, RenderingReader
 from wbapp.networks.scorer import ClusterScorer
 from wbapp.networks.views import fixed_frames, look_through
-from wbapp.networks.weights import load_weights, restore, save_weights
+from wbapp.networks.weights import configured_by, load_weights, restore, save_weights
 from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 
 
 @dataclass(frozen=True)
 class ClassifierConfig:
     network: str = "scorer"
-    """`scorer`, `light-reader`, `cast-reader`, `alexnet`, `torchvision/NAME`, or a timm model."""
+    """`scorer`, one of the readers, `alexnet`, `torchvision/NAME`, or a timm model."""
     width: int = 16
     view_side: int = 64
     views: int = 6
@@ -42,9 +42,11 @@ class ClassifierConfig:
     """For each calibrated camera: its stated D65 response, then the one its lights show."""
     rendered: bool = False
     """Trained for JPEGs and their kin, so that its clusters are casts."""
+    restraint: float | None = None
+    """What the odds of the first cluster, "nothing is wrong", are multiplied by."""
     cast_from: float = 0.3
     cast_by: float = 0.6
-    """The probabilities of a cast between which its correction fades in."""
+    """Without `restraint`: the probabilities of a cast between which its correction fades in."""
     seen: list[int] = field(default_factory=list)
     """Checksums of the labelled training images, so that none is ever scored."""
 
@@ -58,6 +60,14 @@ class ClassifierConfig:
         return camera.daylight
 
 
+class Answers(NamedTuple):
+    """What a `RenderingReader` makes of each sample."""
+
+    probabilities: Array
+    toning: Array
+    features: Array
+
+
 def build_network(
     config: ClassifierConfig, centres: Tensor, *, pretrained: bool = False
 ) -> nn.Module:
@@ -67,6 +77,8 @@ def build_network(
         return LightReader(centres, config.width, pretrained=pretrained)
     if config.network == "cast-reader":
         return CastReader(centres, config.width, pretrained=pretrained)
+    if config.network == RENDERING_READER:
+        return RenderingReader(centres, config.width)
     return BackboneClassifier(config.network, centres, pretrained=pretrained)
 
 
@@ -78,11 +90,9 @@ class Classifier:
     @classmethod
     def load(cls, path: Path) -> "Classifier":
         stored, tensors = load_weights(path, "classifier")
-        try:
+        with configured_by(path):
             config = ClassifierConfig(**stored)
             network = build_network(config, tensors["centres"])
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise WeightsError(f"{path}: the weights do not match their configuration") from error
         return cls(config, restore(network, tensors, path))
 
     def save(self, path: Path) -> None:
@@ -108,11 +118,32 @@ class Classifier:
         frames = fixed_frames(config.views, config.smallest_view, config.largest_turn)
         return look_through(image.expand(len(frames), -1, -1, -1), frames, config.view_side)
 
+    def _batches(self, samples: Sequence[Sample]) -> Sequence[Tensor]:
+        views = torch.cat([self.views(sample) for sample in samples])
+        # On a CPU, small batches stay in the cache.
+        return views.split(24 if views.device.type == "cpu" else 512)
+
     @torch.inference_mode()
     def probabilities(self, samples: Sequence[Sample]) -> Array:
         """Return [samples, K], averaged over each sample's views."""
-        views = torch.cat([self.views(sample) for sample in samples])
-        # On a CPU, small batches stay in the cache.
-        batches = views.split(24 if views.device.type == "cpu" else 512)
-        each = torch.cat([self.network(batch).softmax(1) for batch in batches])
-        return each.view(len(samples), -1, each.shape[1]).mean(1).cpu().double().numpy()
+        each = [self.network(batch).softmax(1) for batch in self._batches(samples)]
+        return _mean_of_views(each, len(samples))
+
+    @torch.inference_mode()
+    def read(self, samples: Sequence[Sample]) -> Answers:
+        assert isinstance(self.network, RenderingReader)
+        logits, toning, features = zip(*map(self.network.read, self._batches(samples)), strict=True)
+        parts = [each.softmax(1) for each in logits], toning, features
+        return Answers(*(_mean_of_views(part, len(samples)) for part in parts))
+
+    @torch.inference_mode()
+    def trims(self, features: Array, divisors: Array) -> Array:
+        """Return [samples, 3, 3]. It is too little work to be worth a GPU."""
+        assert isinstance(self.network, RenderingReader)
+        centres = self.network.get_buffer("centres")
+        given = (torch.from_numpy(each).to(centres) for each in (features, divisors))
+        return self.network.trim(*given).cpu().double().numpy()
+
+
+def _mean_of_views(batches: Sequence[Tensor], samples: int) -> Array:
+    return torch.cat(tuple(batches)).unflatten(0, (samples, -1)).mean(1).cpu().double().numpy()

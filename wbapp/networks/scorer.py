@@ -105,6 +105,10 @@ class ClusterScorer(nn.Module):
 
     def forward(self, linear: Tensor, hints: Hints | None = None) -> Tensor:
         """Map [batch, 3, height, width] linear RGB, zero where blank, to [batch, K] logits."""
+        return self.read(linear, hints)[0]
+
+    def read(self, linear: Tensor, hints: Hints | None) -> tuple[Tensor, Tensor]:
+        """Return the logits, and four times its width in features of the whole picture."""
         features, middle, summary = self._describe(linear, hints)
         summary = summary + hints.summary if hints else summary
         clusters = log_rgb_to_chroma(self.centres.log().T[None])
@@ -120,7 +124,7 @@ class ClusterScorer(nn.Module):
         context = summary + self.overview(features.mean((2, 3)))
         prior = self.prior(clusters.transpose(1, 2) / 3)
         hidden = self.evidence(torch.cat(sampled, 2)) + context[:, None] + prior
-        return 2 * self.score(hidden)[..., 0] + self.bias
+        return 2 * self.score(hidden)[..., 0] + self.bias, context
 
     def _describe(self, linear: Tensor, hints: Hints | None) -> tuple[Tensor, Tensor, Tensor]:
         """Return the histograms, the chroma at their middle, and the scene's summary."""

@@ -33,6 +33,8 @@ class Sample:
     """A colour chart in the photo, if one was looked for and found."""
     is_mixed: bool = False
     """The user says that it has several lights."""
+    shot_in_colour: bool | None = None
+    """What a rendered photo's picture style says, if it has one."""
 
     @property
     def before(self) -> Light:

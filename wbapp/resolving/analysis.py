@@ -68,7 +68,8 @@ class Analysis:
         """A number to sort by. From 1 up, the photo deserves a look."""
         limit = _DOUBTFUL_DEGREES * self.before.widening
         unsure = (self.estimate.uncertainty or 0) / limit
-        is_flagged = self.estimate.peaks or self.keeps_own is False or self.may_undo_intent
+        is_odd = self.estimate.peaks or self.estimate.is_at_edge
+        is_flagged = is_odd or self.keeps_own is False or self.may_undo_intent
         return max(unsure, 1.0) if is_flagged else unsure
 
     @cached_property
@@ -89,6 +90,10 @@ class Analysis:
             return f"Measured on the colour chart in {'it' if estimate.outline else 'its scene'}."
         if estimate.uncertainty is None:
             return "This method does not say how sure it is."
+        if estimate.may_be_toned:
+            return "Worth a look: it may be a toned print, so its correction is only offered."
+        if estimate.is_at_edge:
+            return "Worth a look: its light is so extreme that some of the cast may remain."
         if self.keeps_own is False:
             return "Worth a look: the white balance set in the camera seems wrong."
         if self.may_undo_intent:

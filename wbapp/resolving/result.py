@@ -56,6 +56,7 @@ class Result:
             denoise=decision.denoise,
             mixture=self.mixture,
             evenness=decision.evenness,
+            trim=self.fix.trim if self.fix else self.alone.estimate.trim,
         )
         if self.fix:
             return replace(edit, light=self.fix.light, gamma=self.fix.gamma)

@@ -57,6 +57,7 @@ def fix_of(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.phot
         result.edit.gamma,
         reach,
         orientation=facts.orientation,
+        trim=result.edit.trim,
     )
 
 

@@ -13,6 +13,7 @@ from wbapp.colour.profiles import LEVELS, Space, is_curve_and_matrix, named_spac
 from wbapp.colour.spaces import D50, D65, XYZ_TO_SRGB, Array, adaptation
 from wbapp.decoding.rendered.formats import CHANNELS, Stored, decode
 from wbapp.metadata.exif import flags_adobe_rgb, read_facts, read_metadata
+from wbapp.metadata.picture_style import shot_in_colour
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, upright, upright_size
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
 
@@ -43,7 +44,7 @@ class RenderedSource:
         linear = small.linear()
         if small.alpha is not None:  # What cannot be seen is no evidence.
             linear[small.alpha < np.iinfo(small.alpha.dtype).max * 0.9] = 0
-        self.sample = Sample(linear, SRGB, NO_CAST)
+        self.sample = Sample(linear, SRGB, NO_CAST, shot_in_colour=shot_in_colour(self._metadata))
         self.thumbnail = small.resized(*fit(size, THUMBNAIL_SIDE))
 
     def photo(self, longest_side: int | None = None) -> Photo:

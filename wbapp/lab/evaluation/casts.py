@@ -2,69 +2,47 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import imagecodecs
 import numpy as np
-import torch
 from skimage.color import deltaE_ciede2000
 
-from wbapp.colour.camera import SRGB
-from wbapp.colour.casts import NO_CAST, divisor_to_colour, unrender
+from wbapp.colour.casts import divisor_to_colour, unrender
 from wbapp.colour.lights import angle
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import Array
+from wbapp.decoding.rendered.source import RenderedSource
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import Estimators
-from wbapp.lab.evaluation.lights import calibration, statistics, unseen_by
+from wbapp.lab.evaluation.cast_sets import REAL_MAPPINGS, REAL_PAIRS, Pair, cast_sets
+from wbapp.lab.evaluation.lights import calibration, is_flagged, statistics
 from wbapp.lab.evaluation.report import Report, new_figure, plain
-from wbapp.lab.training import casts
-from wbapp.lab.training.labelled import load_set
-from wbapp.lab.training.scenes import Split, find_photos, read_srgb
-from wbapp.lab.training.tables import read_table
+from wbapp.lab.training.mappings import Mappings
+from wbapp.lab.training.scenes import Split
 from wbapp.networks.classifier import Classifier
 from wbapp.photos.photo import Photo
-from wbapp.photos.sample import SAMPLE_SIDE, Sample
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
 
-Pair = tuple[Array, Array]
-"""The wrong and the right rendering, as 8-bit sRGB."""
 _SRGB = named_space("srgb")
-_VISIBLE = 3.0
+_VISIBLE, _MILD, _HARM = 3.0, 8.0, 1.0
+"""Colour differences: one that is plain to see, a mild cast's most, and a loss that is a harm."""
+_COLUMNS = "untouched", "mean", "median", "worst 25%", "over 3", "harmed", "flagged", "again"
 
 
-def _as_bytes(linear: torch.Tensor) -> Array:
-    encoded = (casts.to_encoded(linear[0]) * 255).round().byte()
-    return encoded.permute(1, 2, 0).contiguous().numpy()
-
-
-def _as_small_webp(photo: Array) -> Array:
-    """Return a photo as most of the training photos are stored."""
-    small = Photo(photo, _SRGB).fitted(256).pixels
-    return imagecodecs.webp_decode(imagecodecs.webp_encode(small, level=75, lossless=False))
-
-
-def _test_sets(
-    folder: Path, split: Split | None, model: Classifier
-) -> Iterator[tuple[str, list[Pair]]]:
-    torch.manual_seed(20_000)
-    spoiled = torch.ones(1, 1, dtype=torch.bool)
-    if (folder / "pairs.csv").exists():
-        rows = read_table(folder / "pairs.csv", ["input", "truth"])
-        both = [[read_srgb(folder / row.text(side)) for side in ("input", "truth")] for row in rows]
-        yield "real pairs", [(wrong, right) for wrong, right in both]
-    elif (folder / "labels.csv").exists():
-        balanced, lights = casts.balanced_images(unseen_by(model, load_set(folder)), 64)
-        made = map(casts.spoil_linear, balanced.split(1), lights.split(1), [spoiled] * len(lights))
-        yield "rendered casts", [(_as_bytes(wrong), _as_bytes(right)) for wrong, right in made]
-    else:
-        photos = [read_srgb(path) for path in find_photos([folder], split)]
-        yield "untouched photos", [(photo, photo) for photo in photos]
-        yield "the same as small WebPs", [(small, small) for small in map(_as_small_webp, photos)]
-        tensors = (torch.from_numpy(photo).permute(2, 0, 1)[None] / 255 for photo in photos)
-        wrong = [_as_bytes(casts.spoil_photos(each, spoiled)[0]) for each in tensors]
-        yield "rendered casts", list(zip(wrong, photos, strict=True))
+class _Outcome(NamedTuple):
+    untouched: float
+    left: float
+    """The colour differences from the right rendering, before and after."""
+    estimate: Estimate
+    is_flagged: bool
+    miss: float | None
+    """The angle from the true cast, if there is one."""
+    again: float | None
+    """How far the result moves when it is corrected in its turn."""
+    group: str
 
 
 def colour_difference(result: Array, right: Array) -> float:
@@ -79,58 +57,97 @@ def colour_difference(result: Array, right: Array) -> float:
     return float(deltaE_ciede2000(first, second).mean())
 
 
-def _true_light(wrong: Photo, right: Photo) -> Array:
-    weights = (1.02 - np.maximum(wrong.linear(), right.linear()).max(2, keepdims=True)).clip(0) ** 2
-    levels = [(np.sqrt(unrender(each.linear())) * weights).sum((0, 1)) for each in (wrong, right)]
+def _true_cast(wrong: Array, right: Array) -> Array:
+    pair = [Photo(each, _SRGB).fitted(64).linear() for each in (wrong, right)]
+    weights = (1.02 - np.maximum(*pair).max(2, keepdims=True)).clip(0) ** 2
+    levels = [(np.sqrt(unrender(each)) * weights).sum((0, 1)) for each in pair]
     return divisor_to_colour(((levels[0] + 1e-6) / (levels[1] + 1e-6)) ** 2)
 
 
-def _corrected(pixels: Array, estimators: Estimators, method: str) -> tuple[Array, Estimate]:
-    photo = Photo(pixels, _SRGB)
-    sample = Sample(photo.resized(SAMPLE_SIDE, SAMPLE_SIDE).linear(), SRGB, NO_CAST)
-    (found,) = estimators.estimate(method, [sample])
-    return render(photo, Edit(found.light, mixture=found.mixture), _SRGB), found
+def _outcome(pair: Pair, estimators: Estimators, method: str, *, twice: bool) -> _Outcome:
+    def corrected(source: RenderedSource) -> tuple[Array, Estimate]:
+        (found,) = estimators.estimate(method, [source.sample])
+        edit = Edit(found.light, mixture=found.mixture, trim=found.trim)
+        return render(source.photo(), edit, _SRGB), found
+
+    source = RenderedSource(pair.wrong)
+    wrong = render(source.photo(), Edit(source.sample.before), _SRGB)
+    result, found = corrected(source)
+    right, miss, again = wrong if pair.right is None else pair.right, None, None
+    if pair.right is not None:
+        miss = float(angle(found.light, _true_cast(wrong, right)))
+    if twice:
+        exported = RenderedSource(bytes(imagecodecs.png_encode(result, level=1)))
+        again = colour_difference(corrected(exported)[0], result)
+    untouched = 0.0 if pair.right is None else colour_difference(wrong, right)
+    left = untouched if np.array_equal(result, wrong) else colour_difference(result, right)
+    flagged = is_flagged(source.sample, found)
+    return _Outcome(untouched, left, found, flagged, miss, again, pair.group)
 
 
-def _calibration(pairs: list[Pair], estimates: Sequence[Estimate]) -> str | None:
-    rated = [
-        (angle(each.light, _true_light(Photo(wrong, _SRGB), Photo(right, _SRGB))), each.uncertainty)
-        for (wrong, right), each in zip(pairs, estimates, strict=True)
-        if each.uncertainty and wrong is not right
+def _parts(test: str, outcomes: list[_Outcome]) -> Iterator[tuple[str, list[_Outcome]]]:
+    yield test, outcomes
+    if test == REAL_MAPPINGS:
+        yield "  mild ones", [each for each in outcomes if each.untouched < _MILD]
+    for group in sorted({each.group for each in outcomes} - {""}):
+        yield f"  {group}", [each for each in outcomes if each.group == group]
+
+
+def _figures(outcomes: list[_Outcome]) -> list[object]:
+    untouched, left = np.array([(each.untouched, each.left) for each in outcomes]).T
+    mean, median, _, _, worst = statistics(left)
+    flagged = np.array([each.is_flagged for each in outcomes])
+    counted = left > _VISIBLE, left > untouched + _HARM, flagged
+    again = [each.again for each in outcomes if each.again is not None]
+    return [
+        *(float(untouched.mean()), mean, median, worst),
+        *(f"{each.mean():.0%}" for each in counted),
+        float(np.mean(again)) if again else "",
     ]
-    return calibration(*np.array(rated).T) if rated else None
+
+
+def _notes(outcomes: list[_Outcome]) -> str:
+    estimates = [each.estimate for each in outcomes]
+    counts = {
+        "called mixed": sum(each.mixture is not None for each in estimates),
+        "left with a note": sum(each.note is not None for each in estimates),
+        "left as perhaps toned": sum(each.may_be_toned for each in estimates),
+    }
+    notes = [f"{count} {what}." for what, count in counts.items() if count]
+    rated = [
+        (o.miss, o.estimate.uncertainty) for o in outcomes if o.miss and o.estimate.uncertainty
+    ]
+    return " ".join([*notes, calibration(*np.array(rated).T)] if rated else notes)
 
 
 def score_casts(
-    folders: Sequence[Path], estimators: Estimators, methods: Sequence[str], split: Split | None
+    folders: Sequence[Path],
+    estimators: Estimators,
+    methods: Sequence[str],
+    split: Split | None,
+    mappings: Path | None = None,
 ) -> Report:
-    result = Report(["folder", "test", "photos", "method", "mean", "median", "worst 25%", "over 3"])
+    result = Report(["folder", "method", "test", "photos", *_COLUMNS])
     model = Classifier.load(estimators.weights.path("rendered"))
+    held_out = Mappings.load(mappings, split or "test") if mappings else None
     for folder in folders:
-        for test, pairs in _test_sets(folder, split, model):
-            wrongs, rights = zip(*pairs, strict=True)
-            compared = {"untouched": (wrongs, rights)}
+        for test, pairs in cast_sets(folder, split, model, held_out):
             for method in methods:
-                done, found = zip(*(_corrected(x, estimators, method) for x in wrongs), strict=True)
-                compared[method] = done, rights
-                if test == "real pairs":
-                    again = tuple(_corrected(each, estimators, method)[0] for each in done)
-                    compared[f"{method} again, moves by"] = again, done
-                if summary := _calibration(pairs, found):
-                    result.notes.append(f"{folder.name}, {test}: {summary}")
-                if mixed := sum(each.mixture is not None for each in found):
-                    result.notes.append(f"{folder.name}, {test}: {mixed} called mixed.")
-            for name, (first, second) in compared.items():
-                differences = np.array(list(map(colour_difference, first, second)))
-                mean, median, _, _, worst = statistics(differences)
-                visible = int((differences > _VISIBLE).sum())
-                result.rows.append(
-                    [folder.name, test, len(pairs), name, mean, median, worst, visible]
-                )
+                twice = test in (REAL_PAIRS, REAL_MAPPINGS)
+                outcomes = [_outcome(pair, estimators, method, twice=twice) for pair in pairs]
+                result.rows += [
+                    [folder.name, method, name, len(part), *_figures(part)]
+                    for name, part in _parts(test, outcomes)
+                    if part
+                ]
+                if notes := _notes(outcomes):
+                    result.notes.append(f"{folder.name}, {test}, {method}: {notes}")
     result.figure = new_figure(8, 1 + 0.25 * len(result.rows))
-    axes = result.figure.subplots()
-    labels = [plain(f"{row[0]}, {row[1]}: {row[3]}") for row in result.rows]
-    axes.barh(labels, np.array([row[4] for row in result.rows]))
+    axes, rows = result.figure.subplots(), range(len(result.rows))
+    for column, label in ((4, "Untouched"), (5, "Corrected")):
+        axes.barh(rows, np.array([row[column] for row in result.rows]), alpha=0.7, label=label)
+    axes.set_yticks(rows, [plain(f"{row[0]}, {row[1]}: {row[2]}") for row in result.rows])
     axes.set(xlabel="Mean CIEDE2000")
     axes.invert_yaxis()
+    axes.legend()
     return result

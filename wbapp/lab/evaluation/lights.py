@@ -21,6 +21,7 @@ from wbapp.lab.training.recipes import Recipe
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.photos.photo import Facts
+from wbapp.photos.sample import Sample
 from wbapp.resolving.analysis import Analysis
 
 STATISTICS = ("mean", "median", "trimean", "best 25%", "worst 25%")
@@ -106,10 +107,13 @@ def calibration(errors: Array, uncertainties: Array) -> str:
     )
 
 
+def is_flagged(sample: Sample, estimate: Estimate) -> bool:
+    return Analysis(Facts((1, 1)), sample.camera, sample.before, estimate).doubt >= 1
+
+
 def _flags(scored: Sequence[Scored], errors: Array) -> str:
-    samples = [(each.image.sample, each.estimate) for each in scored]
-    analyses = (Analysis(Facts((1, 1)), own.camera, own.before, found) for own, found in samples)
-    flagged, large = np.array([each.doubt >= 1 for each in analyses]), errors > _LARGE_ERROR_DEGREES
+    flagged = np.array([is_flagged(each.image.sample, each.estimate) for each in scored])
+    large = errors > _LARGE_ERROR_DEGREES
     return (
         f"{flagged.mean():.1%} are flagged, and with them {flagged[large].sum()} of the "
         f"{large.sum()} errors over {_LARGE_ERROR_DEGREES} degrees."

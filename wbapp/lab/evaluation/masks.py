@@ -1,19 +1,25 @@
 """Scores the segmenter, and repeats the semantic paper's experiments on what a mask is worth."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
 
 from wbapp.bundled import shipped_weights
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.estimators.methods import Estimators
 from wbapp.lab.evaluation.report import Report, new_figure
+from wbapp.lab.training.casts import to_linear
+from wbapp.lab.training.classifier import degrees_apart
 from wbapp.lab.training.loop import Run
+from wbapp.lab.training.mappings import Mappings
 from wbapp.lab.training.masked import ALLOWED, LABELS, Masked, has_mask, load_masked
 from wbapp.lab.training.scenes import Split
 from wbapp.lab.training.segmenter import with_casts
@@ -24,12 +30,16 @@ from wbapp.lab.training.semantic import (
     generated_masks,
     train_semantic,
     true_masks,
+    values_of_cast,
 )
 from wbapp.networks.segmenter import Segmenter
-from wbapp.networks.semantic import correct
+from wbapp.networks.semantic import SemanticModel, correct
 from wbapp.photos.masks import CLASSES
 
 _PEOPLE = [LABELS.index(name) for name in ("person", "skin", "person or skin")]
+_PEOPLES_SHARE = 0.1
+"""Of the frame, in a photo of people."""
+_CASTS_FOR_A_PHOTO = 8
 
 
 def _with_masks(folders: Sequence[Path], split: Split, side: int) -> list[Masked]:
@@ -84,47 +94,104 @@ def score_segmenter(folders: Sequence[Path], estimators: Estimators, split: Spli
     return result
 
 
-def study_masks(folders: Sequence[Path], recipe: SemanticRecipe, run: Run, runs: Path) -> Report:
-    """Train with and without the mask alike, and compare RMSE on held-out photos."""
+def _train_both(
+    folders: Sequence[Path], recipe: SemanticRecipe, run: Run, runs: Path, mappings: Path | None
+) -> tuple[Segmenter, dict[bool, SemanticModel]]:
     segmenter = Segmenter.load(shipped_weights("segmenter")).to(run.device)
-    models = {}
+    real, models = Mappings.load(mappings, "train") if mappings else None, {}
     for name, use_mask in (("with-mask", True), ("without-mask", False)):
         own_run = replace(run, checkpoint=runs / f"{name}.checkpoint")
-        model = train_semantic(folders, replace(recipe, use_mask=use_mask), own_run, segmenter)
-        model.save(runs / f"{name}.safetensors")
-        models[use_mask] = model
+        own_recipe = replace(recipe, use_mask=use_mask)
+        models[use_mask] = train_semantic(folders, own_recipe, own_run, segmenter, real)
+        models[use_mask].save(runs / f"{name}.safetensors")
+    return segmenter, models
+
+
+@torch.no_grad()
+def _answers(
+    models: dict[bool, SemanticModel], segmenter: Segmenter, photos: list[Masked], cast: Tensor
+) -> dict[str, Tensor]:
+    """Return the four values for each photo, with each kind of mask."""
+    side = models[True].config.side
+    small, generated = interpolate(cast, side, mode="area"), generated_masks(segmenter, cast, side)
+    true = true_masks(photos, generated)
+    cases = {
+        "no mask": (False, true),
+        "true mask": (True, true),
+        "generated mask": (True, generated),
+        "another photo's mask": (True, true[torch.randperm(len(true))]),
+    }
+    found = {name: models[use](small, mask.to(cast.device)) for name, (use, mask) in cases.items()}
+    return {"untouched": torch.ones_like(found["no mask"]), **found}
+
+
+def _paper_errors(
+    answer: Callable[[Tensor], dict[str, Tensor]], right: Tensor
+) -> dict[str, dict[str, Tensor]]:
+    """Return the RMSE of each photo under the paper's casts, by column and kind of mask."""
+    errors = {}
+    for column, gammas in (("RMSE, gamma 1", (1.0, 1.0)), ("RMSE, all gammas", (0.85, 1.15))):
+        with torch.device(right.device):
+            cast = add_casts(right, gammas)[0]
+        errors[column] = {
+            name: 255 * (correct(cast, values) - right).square().mean((1, 2, 3)).sqrt()
+            for name, values in answer(cast).items()
+        }
+    return errors
+
+
+def _mapped_errors(
+    answer: Callable[[Tensor], dict[str, Tensor]],
+    right: Tensor,
+    mappings: Mappings,
+    shows_people: Tensor,
+) -> dict[str, dict[str, Tensor]]:
+    """Return the angle between the found and the true cast, for people and for the rest."""
+    with torch.device(right.device):
+        cast = mappings.spoil(right)[0]
+    wanted = values_of_cast(to_linear(cast), to_linear(right))
+    misses = {name: degrees_apart(v[:, :3], wanted).cpu() for name, v in answer(cast).items()}
+    groups = {"degrees, people": shows_people, "degrees, others": ~shows_people}
+    return {
+        column: {name: own[members] for name, own in misses.items()}
+        for column, members in groups.items()
+        if members.any()
+    }
+
+
+def study_masks(
+    folders: Sequence[Path], recipe: SemanticRecipe, run: Run, runs: Path, mappings: Path | None
+) -> Report:
+    """Train with and without the mask alike, and compare them on held-out photos."""
+    segmenter, models = _train_both(folders, recipe, run, runs, mappings)
     photos = _with_masks(folders, "test", max(segmenter.config.side, recipe.side))
     right = as_tensor(photos, len(photos[0].srgb)).to(run.device) / 255
-    scores: dict[str, list[object]] = {}
-    for gammas in ((1.0, 1.0), (0.85, 1.15)):
-        errors: dict[str, list[float]] = {}
-        for repeat in range(4):
-            torch.manual_seed(30_000 + repeat)
-            with torch.device(run.device):
-                cast = add_casts(right, gammas)[0]
-            small = torch.nn.functional.interpolate(cast, recipe.side, mode="area")
-            generated = generated_masks(segmenter, cast, recipe.side)
-            true = true_masks(photos, generated)
-            cases = {
-                "no mask": (False, true),
-                "true mask": (True, true),
-                "generated mask": (True, generated),
-                "another photo's mask": (True, true[torch.randperm(len(true))]),
-            }
-            with torch.no_grad():
-                outputs = {
-                    name: correct(cast, models[use](small, mask.to(run.device)))
-                    for name, (use, mask) in cases.items()
-                }
-            for name, output in {"untouched": cast, **outputs}.items():
-                rmse = 255 * (output - right).square().mean((1, 2, 3)).sqrt()
-                errors.setdefault(name, []).append(float(rmse.mean()))
-        for name, values in errors.items():
-            scores.setdefault(name, [name]).append(float(np.mean(values)))
-    result = Report(["input", "RMSE, gamma 1", "RMSE, all gammas"], list(scores.values()))
-    result.notes.append(f"{len(photos)} held-out photos, each with four casts.")
-    result.figure = new_figure()
-    axes = result.figure.subplots()
-    axes.barh(list(scores), np.array([row[2] for row in result.rows]))
-    axes.set(xlabel="RMSE in 8-bit levels, all gammas")
+    areas = torch.tensor([np.isin(photo.labels, _PEOPLE).mean() for photo in photos])
+    answer = partial(_answers, models, segmenter, photos)
+    if mappings:
+        held_out = Mappings.load(mappings, "test").to(run.device)
+        measure = partial(_mapped_errors, answer, right, held_out, areas > _PEOPLES_SHARE)
+    else:
+        measure = partial(_paper_errors, answer, right)
+    torch.manual_seed(30_000)
+    repeats = [measure() for _ in range(_CASTS_FOR_A_PHOTO)]
+    errors = {
+        column: {
+            name: torch.stack([each[column][name] for each in repeats]).mean(0) for name in by_mask
+        }
+        for column, by_mask in repeats[0].items()
+    }
+    names = list(next(iter(errors.values())))
+    result = Report(["input", *errors], figure=(figure := new_figure()))
+    result.rows = [[n, *(float(column[n].mean()) for column in errors.values())] for n in names]
+    for column, by_mask in errors.items():
+        gains = by_mask["no mask"] - by_mask["true mask"]
+        result.notes.append(
+            f"{column}: {len(gains)} held-out photos, each with {_CASTS_FOR_A_PHOTO} casts. The "
+            f"true mask gains {gains.mean():.2f}, with a standard error of "
+            f"{gains.std(correction=0) / len(gains) ** 0.5:.2f}."
+        )
+    axes = figure.subplots()
+    axes.barh(names, np.array([row[1] for row in result.rows]))
+    axes.set(xlabel=result.header[1])
     return result

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from wbapp.colour.camera import TYPICAL
 from wbapp.colour.lights import AMBER_AXIS
+from wbapp.colour.spaces import Array
 from wbapp.lab.training.drawing import (
     chance,
     chromaticity_to_gains,
@@ -22,6 +23,7 @@ from wbapp.lab.training.labelled import Labelled
 from wbapp.lab.training.patchwork import patchworks
 from wbapp.lab.training.recipes import Recipe
 from wbapp.lab.training.spectra import Simulated
+from wbapp.lab.training.underwater import underwater_lights, with_open_water
 from wbapp.networks.classifier import ClassifierConfig
 from wbapp.networks.constants import constant
 from wbapp.networks.views import look_through, random_frames
@@ -35,6 +37,7 @@ class Batch:
     images: Tensor
     lights: Tensor
     references: Tensor
+    is_underwater: Tensor
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,6 @@ class Extras:
     """What a classifier learns from besides the labelled images."""
 
     photos: Tensor | None = None
-    meant: Tensor | None = None
-    """Photos whose strong colour is no cast, such as sunsets."""
     simulated: Simulated | None = None
 
 
@@ -56,6 +57,13 @@ def rare_lights(count: int) -> Tensor:
     return chromaticity_to_gains(torch.cat([warmth, green], 1))
 
 
+def camera_odds(images: Sequence[Labelled]) -> Array:
+    """Return square-root weights, so that a large set does not drown the cameras of small ones."""
+    daylights = [image.sample.camera.daylight for image in images]
+    _, camera, counts = np.unique(daylights, axis=0, return_inverse=True, return_counts=True)
+    return counts[camera.ravel()] ** -0.5
+
+
 def augmented_crops(images: Tensor, side: int, smallest: float, turn: float) -> Tensor:
     frames = random_frames(len(images), smallest, turn)
     # Half are sharp and half smoothed, since thumbnails are made both ways.
@@ -63,7 +71,7 @@ def augmented_crops(images: Tensor, side: int, smallest: float, turn: float) -> 
     return for_images(chance(0.5, len(images)), sharp, smooth)
 
 
-def _collages(images: Tensor, share: float) -> Tensor:
+def collages(images: Tensor, share: float) -> Tensor:
     """Cover one side of some balanced images with another's."""
     count, side = len(images), images.shape[2]
     steps, turn = torch.linspace(-1, 1, side), uniform(0, 2 * torch.pi, count, 1, 1, 1)
@@ -73,7 +81,7 @@ def _collages(images: Tensor, share: float) -> Tensor:
     return torch.where(beyond & chance(share, count)[..., None, None], others, images)
 
 
-def _reshaded(images: Tensor, amount: float) -> Tensor:
+def reshaded(images: Tensor, amount: float) -> Tensor:
     """Change the contrast, and where the light falls, but no pixel's colour."""
     count = len(images)
     brightness = images.mean(1, keepdim=True)
@@ -143,9 +151,7 @@ class LinearBatches:
         matrices = np.array([image.sample.camera.balanced_to_srgb for image in images])
         self.to_srgb, self.from_srgb = kept(matrices), kept(np.linalg.inv(matrices))
         self.cameras = kept(np.linalg.inv(np.unique(matrices, axis=0)))
-        # Square-root weights, so that a large set does not drown the cameras of small ones.
-        _, camera, counts = np.unique(references, axis=0, return_inverse=True, return_counts=True)
-        self.odds = kept(counts[camera.ravel()] ** -0.5)
+        self.odds = kept(camera_odds(images))
         self.photos = None if extras.photos is None else extras.photos.to(device)
         self.flat = patchworks(recipe.steps * recipe.batch * recipe.patchwork, side).to(device)
         self.lamps = _Lamps(extras.simulated, device) if extras.simulated else None
@@ -174,9 +180,9 @@ class LinearBatches:
             images, recipe.crop_side, recipe.smallest_crop, recipe.largest_turn
         )
         if recipe.collages:
-            images = _collages(images, recipe.collages)
+            images = collages(images, recipe.collages)
         if recipe.shading:
-            images = _reshaded(images, recipe.shading)
+            images = reshaded(images, recipe.shading)
 
         lights = self.lights[picked]
         lights = torch.where(chance(recipe.relit, count), self.lights[self._pick(count)], lights)
@@ -184,13 +190,17 @@ class LinearBatches:
         cameras = torch.where(invented, self._blend_cameras(count), own)
         lights, cameras = self._simulated(lights, cameras)
         lights = torch.where(chance(recipe.rare_lights, count), rare_lights(count), lights)
+        is_underwater = chance(recipe.underwater, count)
+        if recipe.underwater:
+            lights = torch.where(is_underwater, underwater_lights(count), lights)
+            images = for_images(is_underwater, with_open_water(images), images)
         lights = lights * self._jitter(count)
         # The camera is changed while the image is balanced, so white stays exactly on the label.
         change = lights[:, :, None] * (cameras @ self.to_srgb[picked])
         images = mix_channels(change, images).clamp(min=0)
         if recipe.noise:
             images = _with_noise(images, recipe.noise)
-        return Batch(images, functional.normalize(lights), self.references[picked])
+        return Batch(images, functional.normalize(lights), self.references[picked], is_underwater)
 
     def _pick(self, count: int) -> Tensor:
         return torch.multinomial(self.odds, count, replacement=True)

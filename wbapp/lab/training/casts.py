@@ -17,9 +17,11 @@ from wbapp.lab.training.drawing import (
     for_images,
     mix_channels,
     some_of,
+    some_rows,
     uniform,
 )
 from wbapp.lab.training.labelled import Labelled
+from wbapp.lab.training.mappings import Mappings
 from wbapp.networks.constants import constant
 from wbapp.photos.sample import shrink_to_square
 
@@ -36,6 +38,11 @@ def to_encoded(linear: Tensor) -> Tensor:
     return torch.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
+def as_stored(encoded: Tensor) -> Tensor:
+    """Return linear sRGB, with the 256 levels of a JPEG."""
+    return to_linear((encoded * 255).round() / 255)
+
+
 def _ordinary_lights(count: int) -> Tensor:
     """Draw daylight or lamps, relative to D65, for photos whose own light is unknown."""
     warmth = torch.where(
@@ -48,12 +55,14 @@ def draw_casts(lights: Tensor) -> Tensor:
     """Return a wrong balance, with g = 1, for each true light."""
     count = len(lights)
     wrong_preset = (lights / some_of(constant(_PRESET_LIGHTS, lights), count)).log()
-    # A camera's auto white balance leaves part of a warm light in.
     wrong_preset = wrong_preset * (1 - chance(0.3, count) * uniform(0, 0.7, count, 1))
     any_colour = torch.randn(count, 2).clamp(-2.2, 2.2) * constant([0.33, 0.15], lights)
     log_cast = torch.where(
-        chance(0.3, count), chromaticity_to_gains(any_colour).log(), wrong_preset
+        chance(0.25, count), chromaticity_to_gains(any_colour).log(), wrong_preset
     )
+    # A camera's auto white balance leaves part of a warm light in.
+    left_warm = chromaticity_to_gains(uniform(0.08, 0.55, count, 1) * constant([1, 0.05], lights))
+    log_cast = torch.where(chance(0.2, count), left_warm.log(), log_cast)
     log_cast = log_cast + 0.025 * torch.randn(count, 3)
     return (log_cast - log_cast[:, 1:2]).clamp(-1.15, 0.85).exp()
 
@@ -66,7 +75,7 @@ class Cameras:
         real = real * constant(TYPICAL.balanced_to_srgb, real)
         real = real + torch.diag_embed(1 - real.sum(2))
         # Near zero, this is a cast that an editor made in sRGB, with no matrix at all.
-        strength = chance(0.8, count)[..., None] * uniform(0.5, 1.1, count, 1, 1)
+        strength = chance(0.8, count)[..., None] * uniform(0.5, 1.25, count, 1, 1)
         self.to_srgb = torch.eye(3).lerp(real, strength)
         self.tone = ToneCurve(
             uniform(1.0, 1.5, count, 1, 1, 1), uniform(-1.9, 0.5, count, 1, 1, 1).exp()
@@ -84,14 +93,14 @@ class Cameras:
         clipped = (balanced * casts[..., None, None] ** reach).clamp(0, 1)
         scene = mix_channels(self.to_srgb, clipped).clamp(0, 1)
         # Adobe's way: only the largest and smallest channels are toned, so that the hue stays.
-        low, high = scene.aminmax(dim=1, keepdim=True)
+        low, high = scene.amin(1, keepdim=True), scene.amax(1, keepdim=True)
         between = (scene - low) / (high - low + 1e-6)
         same_hue = self.tone.apply(low).lerp(self.tone.apply(high), between)
         display = self.tone.apply(scene).lerp(same_hue, self.hue_keeping)
         # Cameras fade highlights to white, so white highlights do not prove the balance right.
         fading = self.fading * (display.mean(1, keepdim=True) * 2.2 - 1).clamp(0, 1)
         display = display.lerp(display.amax(1, keepdim=True), fading)
-        return to_linear((to_encoded(display) * 255).round() / 255)
+        return as_stored(to_encoded(display))
 
     def unrender(self, display: Tensor) -> Tensor:
         from_srgb = torch.linalg.inv_ex(self.to_srgb).inverse  # `inv` waits, to check the result.
@@ -103,9 +112,25 @@ class Cameras:
 
 def spoil_photos(encoded: Tensor, spoiled: Tensor) -> tuple[Tensor, Tensor]:
     """Return the wrong and the right linear sRGB for finished photos."""
-    cameras, right = Cameras(len(encoded)), to_linear(encoded)
-    wrong = cameras.render(cameras.unrender(right), draw_casts(_ordinary_lights(len(encoded))))
+    count = len(encoded)
+    cameras = Cameras(count)
+    scene = cameras.unrender(to_linear(encoded))
+    # Both go through the camera, or its traces would prove a cast.
+    right = cameras.render(scene, torch.ones(count, 3))
+    wrong = cameras.render(scene, draw_casts(_ordinary_lights(count)))
     return for_images(spoiled, wrong, right), right
+
+
+def mapped_or(made_up: Tensor, right: Tensor, mappings: Mappings, share: float) -> Tensor:
+    """Return linear sRGB, with real mappings in place of this share of the made-up casts."""
+    if not len(rows := some_rows(share, len(right))):
+        return made_up
+    encoded = to_encoded(right[rows])
+    mapped, is_plausible = mappings.spoil(encoded)
+    # A polynomial tints even what is blown out, which most cameras leave white.
+    blown = ((encoded.amin(1, keepdim=True) - 0.92) / 0.07).clamp(0, 1)
+    mapped = for_images(chance(0.5, len(rows)), mapped.lerp(encoded, blown), mapped)
+    return made_up.index_copy(0, rows, for_images(is_plausible, as_stored(mapped), made_up[rows]))
 
 
 def balanced_images(images: Sequence[Labelled], side: int) -> tuple[Tensor, Tensor]:

@@ -9,16 +9,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.lights import GREEN_AXIS, NEUTRAL, angle, unit
+from wbapp.colour.chromaticity import AXES, DEGREE
+from wbapp.colour.lights import GREEN_AXIS
 from wbapp.errors import UserError
+from wbapp.lab.training import underwater
 from wbapp.lab.training.batches import Batch, Extras, LinearBatches
-from wbapp.lab.training.cast_batches import CastBatches
 from wbapp.lab.training.clusters import angular_k_means
 from wbapp.lab.training.labelled import Labelled
 from wbapp.lab.training.loop import Run, fit, muon_and_adamw
 from wbapp.lab.training.recipes import Recipe
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
+from wbapp.networks.constants import constant
 from wbapp.networks.precision import half_precision
 
 _FEWEST_LIGHTS_TO_CALIBRATE = 20
@@ -36,9 +38,6 @@ def config_for(recipe: Recipe, images: Sequence[Labelled]) -> ClassifierConfig:
         divide_by_daylight=recipe.divide_by_daylight,
         uncertainty_scale=recipe.uncertainty_scale,
         uncertainty_floor=recipe.uncertainty_floor,
-        rendered=recipe.rendered,
-        cast_from=recipe.cast_from,
-        cast_by=recipe.cast_by,
         seen=[image.checksum for image in images],
     )
 
@@ -50,13 +49,12 @@ def train_classifier(
     if recipe.calibrate_cameras:
         config = replace(config, known_cameras=calibrate_cameras(images))
     torch.manual_seed(run.seed)
-    kind = CastBatches if recipe.rendered else LinearBatches
-    batches = kind(images, recipe, config, extras, run.device)
+    batches = LinearBatches(images, recipe, config, extras, run.device)
     with torch.device(run.device):
         lights = batches.draw_lights(20_000)
     centres = angular_k_means(lights.cpu().numpy(), recipe.clusters, run.seed)
-    if recipe.rendered:  # "Nothing is wrong" must be an answer, exactly.
-        centres[angle(centres, NEUTRAL).argmin()] = unit(NEUTRAL)
+    if recipe.underwater:
+        centres = np.vstack([centres, underwater.underwater_centres()])
     network = build_network(config, torch.tensor(centres).float(), pretrained=recipe.pretrained)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -72,31 +70,39 @@ def train_classifier(
     lamps = len(extras.simulated.lamps) if extras.simulated else 0
     data = f"images {sum(config.seen)}, photos {photos}, lamps {lamps}"
     # How the finished model looks at a photo may change without training it again.
-    later = (
-        "views",
-        "smallest_view",
-        "uncertainty_scale",
-        "uncertainty_floor",
-        "cast_from",
-        "cast_by",
-    )
+    later = "views", "smallest_view", "uncertainty_scale", "uncertainty_floor"
     learned = {name: value for name, value in asdict(recipe).items() if name not in later}
     fit(network, _optimisers(network, recipe), loss_at, recipe.steps, run, f"{learned} {data}")
     return Classifier(config, network)
 
 
-def _degrees(first: Tensor, second: Tensor) -> Tensor:
+def degrees_apart(first: Tensor, second: Tensor) -> Tensor:
     chord = functional.normalize(first, dim=-1) - functional.normalize(second, dim=-1)
     return torch.rad2deg((chord.square().sum(-1) + 1e-8).sqrt())
 
 
+def _chromaticities_apart(first: Tensor, second: Tensor) -> Tensor:
+    step = (first / second).log() @ constant(AXES.T, first)
+    return (step.square().sum(-1) + 1e-8).sqrt()
+
+
+def soft_labels(distances: Tensor, softness: float) -> Tensor:
+    """Share each label among the clusters, by its [batch, K] distances from them."""
+    return (-distances.square() / (2 * softness**2 + 1e-6)).softmax(1)
+
+
 def cluster_loss(logits: Tensor, centres: Tensor, batch: Batch, recipe: Recipe) -> Tensor:
-    squared = _degrees(centres[None], batch.lights[:, None]).square()
-    targets = (-squared / (2 * recipe.label_softness**2 + 1e-6)).softmax(1)
+    lights, true = batch.lights[:, None], batch.lights * batch.references
+    targets = soft_labels(degrees_apart(centres, lights), recipe.label_softness)
     in_camera = functional.normalize(centres * batch.references[:, None], dim=2)
     mean = (logits.softmax(1)[:, None] @ in_camera)[:, 0]
-    error = _degrees(mean, batch.lights * batch.references).mean()
-    return functional.cross_entropy(logits, targets) + recipe.angle_weight * error
+    errors = degrees_apart(mean, true)
+    if recipe.underwater:  # There, an angle hardly shows a red gain that is a third too weak.
+        by_gain = soft_labels(_chromaticities_apart(centres, lights), 0.3 * underwater.SPACING)
+        targets = torch.where(batch.is_underwater, by_gain, targets)
+        by_gain = _chromaticities_apart(mean, true) / DEGREE
+        errors = torch.where(batch.is_underwater[:, 0], by_gain, errors)
+    return functional.cross_entropy(logits, targets) + recipe.angle_weight * errors.mean()
 
 
 def _optimisers(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:

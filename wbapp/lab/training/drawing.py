@@ -11,6 +11,12 @@ def chance(share: float, count: int) -> Tensor:
     return (torch.rand(count) < share)[:, None]
 
 
+def some_rows(share: float, count: int) -> Tensor:
+    """Choose about this share of a batch, for a change that is too slow to work out for all."""
+    chosen = int(share * count + torch.rand((), device="cpu"))
+    return torch.randperm(count)[:chosen]
+
+
 def uniform(low: float, high: float, *shape: int) -> Tensor:
     return torch.empty(shape).uniform_(low, high)
 

@@ -1,5 +1,6 @@
 """Folders of linear images with measured lights. docs/training.md gives the layout."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ from wbapp.colour.camera import TYPICAL, Camera
 from wbapp.colour.lights import CameraLight, Light
 from wbapp.decoding.read import open_source
 from wbapp.errors import UserError, describe
+from wbapp.lab.training.scenes import Split, split_of_name
 from wbapp.lab.training.tables import Row, read_table
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
 
 _MASK_COLUMNS = ("mask_left", "mask_top", "mask_right", "mask_bottom")
+_FRAMES_IN_A_BLOCK = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,13 @@ class _Listed:
     camera: Camera
     black: float
     gamma: float | None
+
+
+def split_of_labelled(image: Labelled) -> Split:
+    """Split by blocks of frame numbers, since neighbouring files show one scene."""
+    numbers = re.findall(r"\d+", image.path.stem)
+    block = int(numbers[-1]) // _FRAMES_IN_A_BLOCK if numbers else image.path.stem
+    return split_of_name(f"{image.path.parent.name} {block}")
 
 
 def load_sets(folders: Iterable[Path]) -> list[Labelled]:

@@ -3,6 +3,7 @@
 import io
 import pickle
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,12 @@ from torch import Tensor, nn
 from wbapp.atomic import write_whole
 from wbapp.errors import UserError
 from wbapp.lab.training.muon import Muon
+from wbapp.networks.catalogue import read_file
+from wbapp.networks.weights import load_weights
 
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 _SECONDS_BETWEEN_REPORTS = 2
+_OF_THE_CLUSTERS = "centres", "bias"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Run:
     device: str = "cpu"
     seed: int = 0
     checkpoint: Path | None = None
+    start_from: Path | None = None
+    """Weights to carry on from, in place of random ones."""
 
 
 def muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:
@@ -57,6 +63,8 @@ def fit(
     """
     identity = f"{identity} seed {run.seed}"
     rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
+    if run.start_from:
+        identity += f" from {_take_weights(run.start_from, network)}"
     start = _resume(run.checkpoint, identity, network, optimisers)
     console = Console(stderr=True)
     if start:
@@ -91,6 +99,21 @@ def fit(
                 if not console.is_terminal:
                     console.print(f"step {step + 1} of {steps}, loss {recent:.3f}")
     network.eval()
+
+
+def _take_weights(path: Path, network: nn.Module) -> int:
+    """Take the layers that the file has too, and return its checksum. The clusters are new."""
+    header, content = read_file(path)
+    own, given = network.state_dict(), load_weights(path, header.kind)[1]
+    taken = {
+        name: values
+        for name, values in given.items()
+        if name in own and name.removeprefix("scorer.") not in _OF_THE_CLUSTERS
+    }
+    if not taken or any(values.shape != own[name].shape for name, values in taken.items()):
+        raise UserError(f"{path}: these weights are of another network, or of another width")
+    network.load_state_dict(taken, strict=False)
+    return zlib.crc32(content)
 
 
 def _save(

@@ -1,4 +1,4 @@
-"""Named ways to train the classifier."""
+"""Named ways to train the classifiers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -38,7 +38,9 @@ class Recipe:
     relit: float = 0.35
     """Share of images moved to another image's light."""
     rare_lights: float = 0.04
-    """Share moved to lights beyond the data: candle, stage, underwater."""
+    """Share moved to lights beyond the data: candle, stage, deep shade."""
+    underwater: float = 0.03
+    """Share moved under water. Those lights get clusters of their own, on top of the others."""
     patchwork: float = 0.04
     """Share replaced by made-up scenes of flat colours."""
     simulated: float = 0.4
@@ -54,17 +56,6 @@ class Recipe:
     last_photo_share: float = 0.0
     """What that share falls to."""
 
-    rendered: bool = False
-    """Train for JPEGs, on casts rendered as a camera would."""
-    unspoiled: float = 0.35
-    """Share of the rendered photos that are left without a cast."""
-    clean_photos: float = 0.85
-    """Share of the ordinary photos, the least warm, that this training uses."""
-    meant_share: float = 0.08
-    """Share of the ordinary photos that are drawn from those whose colour is meant."""
-    recoloured: float = 0.12
-    """Share of them whose hues are turned, so that no strong colour alone proves a cast."""
-
     divide_by_daylight: bool = True
     calibrate_cameras: bool = False
     """Correct each training camera's D65 response from its own lights, and remember it."""
@@ -73,10 +64,61 @@ class Recipe:
     smallest_view: float = 0.85
     view_turn: float = 0.0
     sharpness: float = 2.0
-    cast_from: float = 0.3
-    cast_by: float = 0.6
     uncertainty_scale: float = 1.5
     uncertainty_floor: float = 2.8
+
+
+@dataclass(frozen=True)
+class RenderedRecipe:
+    """For JPEGs. What it shares with `Recipe` means the same."""
+
+    pretrained: bool = True
+    width: int = 32
+    side: int = 64
+    clusters: int = 220
+    steps: int = 12_000
+    batch: int = 256
+    learning_rate: float = 6e-3
+    weight_decay: float = 0.1
+    label_softness: float = 1.0
+    angle_weight: float = 0.5
+    trim_weight: float = 0.5
+    """Of the colour difference that is left after the correction."""
+    toning_weight: float = 3.0
+
+    smallest_crop: float = 0.45
+    largest_turn: float = 10.0
+    photo_share: float = 0.62
+    """The rest are labelled images."""
+    largest_own_cast: float = 8.0
+    """Degrees. Ordinary photos with more are left out. Less is often the scene's own colour."""
+    largest_cast_on_people: float = 4.0
+    """Skin shows a cast sooner. This leaves out about one portrait in four."""
+    unspoiled: float = 0.3
+    """Share that are left without a cast."""
+    mapped: float = 0.5
+    """Share of the casts that are real mappings, if any are given."""
+    toned: float = 0.04
+    """Share made into toned black-and-white prints."""
+    collages: float = 0.25
+    people_share: float = 0.27
+    """Share of the ordinary photos that are drawn from those of people."""
+    meant_share: float = 0.06
+    """Share of them that are drawn from those whose colour is meant."""
+    recoloured: float = 0.08
+    """Share of them whose hues are turned, so that no strong colour alone proves a cast."""
+    plain_grounds: float = 0.1
+    """Share of them that stand before a wall or a studio's paper."""
+    pages: float = 0.015
+    patchwork: float = 0.03
+
+    views: int = 2
+    smallest_view: float = 1.0
+    restraint: float = 1.0
+    """How many times likelier a user's photo is to be right than one in training."""
+    uncertainty_scale: float = 1.5
+    uncertainty_floor: float = 6.4
+    """A RAW's, in the wider angles of a cast."""
 
 
 _PAPER = Recipe(
@@ -96,6 +138,7 @@ _PAPER = Recipe(
     invented_cameras=0.0,
     relit=0.0,
     rare_lights=0.0,
+    underwater=0.0,
     patchwork=0.0,
     simulated=0.0,
     sideways=0.0,
@@ -123,6 +166,7 @@ RECIPES = {
         gain_jitter=0.012,
         relit=0.5,
         smallest_crop=0.4,
+        underwater=0.0,
         patchwork=0.01,
         sideways=0.0,
         collages=0.0,
@@ -131,25 +175,6 @@ RECIPES = {
         simulated=0.0,
         photo_share=0.75,
         last_photo_share=0.35,
-    ),
-    "rendered": Recipe(
-        network="cast-reader",
-        width=24,
-        rendered=True,
-        cast_from=0.97,
-        cast_by=0.98,
-        uncertainty_floor=6.4,  # A RAW's, in the wider angles of a cast.
-        divide_by_daylight=False,
-        clusters=200,
-        steps=7400,
-        angle_weight=0.4,
-        crop_side=64,
-        smallest_crop=0.3,
-        photo_share=0.62,
-        unspoiled=0.35,
-        views=2,
-        smallest_view=1.0,
-        sharpness=1.0,
     ),
     "paper": _PAPER,
     # No ImageNet weights are published for Table 1's network, and it is slow without a GPU.
@@ -164,6 +189,7 @@ RECIPES = {
         smallest_view=0.5,
     ),
 }
+RENDERED_RECIPES = {"rendered": RenderedRecipe()}
 
 
 def with_settings(recipe: Any, settings: Iterable[str]) -> Any:

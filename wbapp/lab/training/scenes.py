@@ -16,15 +16,21 @@ from wbapp.errors import UserError
 Split = Literal["train", "validation", "test"]
 _NUMBERED_IN_BLOCKS = {"nyu-depth-v2": 20}
 """Sets in which neighbouring numbers show one room, and so must stay in one split."""
+_NAMED_BY_PLACE = {"houses"}
+"""Sets whose names begin with the place that they show, as in 128_bedroom."""
+
+
+def split_of_name(name: str) -> Split:
+    tenth = zlib.crc32(name.encode(errors="replace")) % 10
+    return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
 
 
 def split_of(path: Path) -> Split:
     """Choose by the name alone, so that no model ever trains on another's held-out photos."""
-    name = path.stem
-    if name.isdecimal() and (block := _NUMBERED_IN_BLOCKS.get(path.parent.parent.name)):
+    name, own_set = path.stem, path.parent.parent.name
+    if name.isdecimal() and (block := _NUMBERED_IN_BLOCKS.get(own_set)):
         name = str(int(name) // block)
-    tenth = zlib.crc32(name.encode(errors="replace")) % 10
-    return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
+    return split_of_name(name.partition("_")[0] if own_set in _NAMED_BY_PLACE else name)
 
 
 def find_photos(folders: Iterable[Path], split: Split | None) -> list[Path]:

@@ -1,7 +1,7 @@
 """Trains the semantic model, on casts as cameras render them or on the paper's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,11 @@ from torch.nn import functional
 from wbapp.colour.casts import MID_GREY, TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.lab.training import casts
 from wbapp.lab.training.drawing import chance, for_images, uniform
+from wbapp.lab.training.labelled import load_sets, split_of_labelled
 from wbapp.lab.training.loop import Run, fit, muon_and_adamw, warm_up_then_decay
-from wbapp.lab.training.masked import ALLOWED, Masked, load_masked
+from wbapp.lab.training.mappings import Mappings
+from wbapp.lab.training.masked import ALLOWED, UNLABELLED, Masked, load_masked
+from wbapp.lab.training.own_casts import well_balanced
 from wbapp.networks.constants import constant
 from wbapp.networks.precision import half_precision
 from wbapp.networks.segmenter import Segmenter
@@ -29,18 +32,33 @@ class SemanticRecipe:
     network: str = "compact"
     side: int = 64
     use_mask: bool = True
-    steps: int = 4000
-    batch: int = 48
-    learning_rate: float = 3e-3
+    steps: int = 10_000
+    batch: int = 128
+    learning_rate: float = 4e-3
     unspoiled: float = 0.15
     real_casts: bool = True
     """Casts as cameras render them. The paper's are gains of up to 30% on stored values."""
+    mapped: float = 0.5
+    """Share of those that are real mappings, if any are given."""
+    largest_own_cast: float = 5.0
+    """Degrees. For real casts, ordinary photos with more are left out."""
+    new_layers_rate: float = 50.0
+    """How many times as fast the layers that the paper replaces in AlexNet learn."""
+    epochs_at_a_rate: float = 10.0
+    """After so many, AlexNet's rates fall to a tenth."""
 
 
+_PAPER = SemanticRecipe("alexnet", 227, True, 12_000, 64, 1e-5, 0.0, False)
 SEMANTIC_RECIPES = {
     "semantic": SemanticRecipe(),
-    "semantic-paper": SemanticRecipe("alexnet", 227, True, 12_000, 64, 1e-5, 0.0, False),
-    "semantic-paper-small": SemanticRecipe(real_casts=False),
+    "semantic-paper": _PAPER,
+    # The paper's rates suit ImageNet weights, and teach random ones nothing.
+    "semantic-paper-scratch": replace(
+        _PAPER, steps=6000, learning_rate=3e-3, new_layers_rate=3.0, epochs_at_a_rate=55.0
+    ),
+    "semantic-paper-small": SemanticRecipe(
+        steps=4000, batch=48, learning_rate=3e-3, real_casts=False
+    ),
 }
 
 
@@ -51,15 +69,24 @@ def add_casts(encoded: Tensor, gammas: tuple[float, float] = (0.85, 1.15)) -> tu
     return cast, torch.cat([gains**gamma, gamma], 1)
 
 
-def add_real_casts(encoded: Tensor) -> tuple[Tensor, Tensor]:
-    """Return a camera's wrong balance, and as the four values what it makes of mid-grey."""
-    wrong, right = casts.spoil_photos(casts.as_another_file(encoded), chance(1, len(encoded)))
+def values_of_cast(wrong: Tensor, right: Tensor) -> Tensor:
+    """Return r, g and b for a cast between linear photos: what it makes of mid-grey, encoded."""
     divisors = casts.cast_between(casts.unrender(wrong), casts.unrender(right))
     scene = (divisors / divisors[:, 1:2]) @ constant(TYPICAL_MATRIX, divisors).T
     grey = casts.to_encoded(
         TYPICAL_TONE.apply((scene * TYPICAL_TONE.undo(MID_GREY)).clamp(2e-3, 1))
     )
-    gains, gamma = grey / grey[:, 1:2], uniform(0.85, 1.15, len(encoded), 1)
+    return grey / grey[:, 1:2]
+
+
+def add_real_casts(
+    encoded: Tensor, mappings: Mappings | None = None, mapped: float = 1.0
+) -> tuple[Tensor, Tensor]:
+    """Return a camera's wrong balance, and the four values with which the formula undoes it."""
+    wrong, right = casts.spoil_photos(casts.as_another_file(encoded), chance(1, len(encoded)))
+    if mappings:
+        wrong = casts.mapped_or(wrong, right, mappings, mapped)
+    gains, gamma = values_of_cast(wrong, right), uniform(0.85, 1.15, len(encoded), 1)
     return casts.to_encoded(wrong) ** gamma[..., None, None], torch.cat([gains**gamma, gamma], 1)
 
 
@@ -85,12 +112,47 @@ def true_masks(photos: Sequence[Masked], generated: Tensor) -> Tensor:
     return torch.where(open_choice, generated, first_allowed[labels])
 
 
-def train_semantic(
-    folders: Sequence[Path], recipe: SemanticRecipe, run: Run, segmenter: Segmenter
-) -> SemanticModel:
+def _rendered_rightly(folders: Sequence[Path], side: int) -> list[Masked]:
+    """Return labelled images as photos without masks, whose balance is exactly right."""
+    images = [image for image in load_sets(folders) if split_of_labelled(image) != "validation"]
+    balanced, lights = casts.balanced_images(images, 64)
+    unlabelled, photos = np.full((side, side), UNLABELLED, np.uint8), []
+    for some, own_lights in zip(balanced.split(256), lights.split(256), strict=True):
+        right = casts.spoil_linear(some, own_lights, chance(0, len(some)))[1]
+        for srgb in (casts.to_encoded(right) * 255).round().byte().permute(0, 2, 3, 1):
+            photos.append(cv2.resize(srgb.contiguous().numpy(), (side, side)))
+    return [Masked(i.path, srgb, unlabelled) for i, srgb in zip(images, photos, strict=True)]
+
+
+def read_photos(
+    folders: Sequence[Path], recipe: SemanticRecipe, side: int, run: Run
+) -> list[Masked]:
+    """The folders hold photos, with or without masks, or are labelled sets."""
     torch.manual_seed(run.seed)
-    photos = load_masked(folders, "train", max(segmenter.config.side, recipe.side))
-    side, spoil = recipe.side * 5 // 4, add_real_casts if recipe.real_casts else add_casts
+    labelled = [folder for folder in folders if (folder / "labels.csv").exists()]
+    photos = load_masked([folder for folder in folders if folder not in labelled], "train", side)
+    if recipe.real_casts:
+        kept = well_balanced(as_tensor(photos, 64), recipe.largest_own_cast, run.device)
+        photos = [photos[index] for index in kept.tolist()]
+    return photos + (_rendered_rightly(labelled, side) if labelled else [])
+
+
+def train_semantic(
+    folders: Sequence[Path],
+    recipe: SemanticRecipe,
+    run: Run,
+    segmenter: Segmenter,
+    mappings: Mappings | None = None,
+) -> SemanticModel:
+    photos = read_photos(folders, recipe, max(segmenter.config.side, recipe.side), run)
+    mappings = mappings.to(run.device) if mappings else None
+
+    def spoil(encoded: Tensor) -> tuple[Tensor, Tensor]:
+        if recipe.real_casts:
+            return add_real_casts(encoded, mappings, recipe.mapped)
+        return add_casts(encoded)
+
+    side = recipe.side * 5 // 4
     images = as_tensor(photos, side)
     masks = torch.zeros(2, len(photos), side, side, dtype=torch.uint8)
     for start in range(0, len(photos) if recipe.use_mask else 0, 64):
@@ -127,26 +189,27 @@ def train_semantic(
         colour_error = error[:, :3] - error[:, :3].mean(1, keepdim=True)
         return 5 * (error.norm(dim=1) + 2 * colour_error.norm(dim=1)).mean()
 
-    def tenth_every_ten_epochs(progress: float) -> float:
-        return 0.1 ** (progress * recipe.steps * recipe.batch / len(photos) // 10)
+    def falling_in_tenths(progress: float) -> float:
+        epochs = progress * recipe.steps * recipe.batch / len(photos)
+        return 0.1 ** (epochs // max(recipe.epochs_at_a_rate, 1))
 
     if paper:
-        optimisers, schedule = [_paper_sgd(network, recipe)], tenth_every_ten_epochs
+        optimisers, schedule = [_paper_sgd(network, recipe)], falling_in_tenths
     else:
         optimisers, schedule = (
             muon_and_adamw(network, recipe.learning_rate, 0.1),
             warm_up_then_decay,
         )
-    fit(network, optimisers, loss_at, recipe.steps, run, f"{recipe} {len(photos)}", schedule)
+    identity = f"{recipe} {len(photos)} {bool(mappings)}"
+    fit(network, optimisers, loss_at, recipe.steps, run, identity, schedule)
     return network
 
 
 def _paper_sgd(network: nn.Module, recipe: SemanticRecipe) -> torch.optim.Optimizer:
-    """The layers that the paper replaces learn fifty times as fast as the rest."""
-    new = ("body.head", "body.features.0.")
+    new, fast = ("body.head", "body.features.0."), recipe.new_layers_rate * recipe.learning_rate
     named = list(network.named_parameters())
     groups: list[dict[str, Any]] = [
-        {"params": [p for n, p in named if n.startswith(new)], "lr": 50 * recipe.learning_rate},
+        {"params": [p for n, p in named if n.startswith(new)], "lr": fast},
         {"params": [p for n, p in named if not n.startswith(new)]},
     ]
     return torch.optim.SGD(groups, recipe.learning_rate, momentum=0.95)

@@ -15,6 +15,8 @@ _SHARPNESS = 1.7
 _DOUBT_IN_THE_OTHERS = 0.1
 """No light is ruled out by other photos, so a real change of light survives."""
 _ENOUGH_NEIGHBOURS, _ENOUGH_FOR_A_SHOOT = 2.0, 60
+_SAY_ON_WHETHER = 0.4
+"""The neighbours' share in whether a JPEG has a cast. Under half, so its own word counts most."""
 
 
 def from_neighbours(case: Case) -> Findings:
@@ -30,9 +32,33 @@ def from_neighbours(case: Case) -> Findings:
             own = case.posteriors[rows]
             support[rows] += weight * (own.sum(0) - own).clip(0) / (len(rows) - 1)
             company[rows] += weight
-    support += _DOUBT_IN_THE_OTHERS * support.max(1, keepdims=True) + 1e-9
-    power = np.minimum(company / _ENOUGH_NEIGHBOURS, 1) * (_SHARPNESS if is_raw else 1)
-    return Findings((support / support.max(1, keepdims=True)) ** power[:, None].astype(np.float32))
+    power = np.minimum(company / _ENOUGH_NEIGHBOURS, 1)[:, None] * (_SHARPNESS if is_raw else 1)
+    if case.analyses[0].estimate.calibration.sure_of_a_cast is None:
+        return Findings(_whether_and_which(case.posteriors, support, power))
+    return Findings(_likelihoods(support, power))
+
+
+def _likelihoods(support: Array, power: Array) -> Array:
+    support = support + _DOUBT_IN_THE_OTHERS * support.max(1, keepdims=True) + 1e-9
+    return ((support / support.max(1, keepdims=True)) ** power).astype(np.float32)
+
+
+def _whether_and_which(own: Array, support: Array, power: Array) -> Array:
+    """For rendered photos, whose first cluster is "right as it is".
+
+    That one cluster holds as much as many casts together, so in a plain product it would win in
+    every scene with a mild cast. So the two questions are pooled apart.
+    """
+    casts = own[:, 1:] + 1e-12
+    which = _likelihoods(support[:, 1:], power)
+    which *= casts.sum(1, keepdims=True) / (casts * which).sum(1, keepdims=True)
+    own_odds = (own[:, :1] + 1e-12) / casts.sum(1, keepdims=True)
+    doubt = _DOUBT_IN_THE_OTHERS * support.sum(1, keepdims=True) + 1e-9
+    others_odds = (support[:, :1] + doubt) / (support[:, 1:].sum(1, keepdims=True) + doubt)
+    # A photo that is surer than its neighbours can ever be is not talked out of it.
+    own_odds = own_odds.clip(_DOUBT_IN_THE_OTHERS, 1 / _DOUBT_IN_THE_OTHERS)
+    whether = (others_odds / own_odds) ** (power * _SAY_ON_WHETHER)
+    return np.hstack([whether, which]).astype(np.float32)
 
 
 def _nearby(case: Case, across_scenes: float) -> tuple[Array, Array]:
