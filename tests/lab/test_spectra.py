@@ -49,7 +49,7 @@ def test_simulated_lamps_keep_grey_on_the_label(spectra, tmp_path):
     images, simulated = load_set(write_set(tmp_path / "set")), simulate(spectra, "train")
     for image in images:
         image.sample.linear[:] = np.multiply(image.light, 0.5)
-    recipe = Recipe(noise=0, rare_lights=0, underwater=0, patchwork=0, simulated=1, gain_jitter=0)
+    recipe = Recipe(noise=0, rare_lights=0, patchwork=0, simulated=1, gain_jitter=0)
     extras = Extras(simulated=simulated)
     batch = LinearBatches(images, recipe, config_for(recipe, images), extras).draw(0)
     assert angle(batch.images.sum((2, 3)), batch.lights).max() < 0.01

@@ -26,6 +26,7 @@ class Study(StrEnum):
     robustness = "robustness"
     lamps = "lamps"
     masks = "masks"
+    underwater = "underwater"
 
 
 def study(
@@ -47,9 +48,11 @@ def study(
     overwrite: Overwrite = False,
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
-    from wbapp.estimators.methods import Estimators
+    from wbapp.estimators.methods import DEFAULT_METHOD, Estimators
     from wbapp.lab.evaluation import ablations, insight, lamps, real_use, shoots
+    from wbapp.lab.evaluation.lights import unseen_by
     from wbapp.lab.evaluation.report import Report
+    from wbapp.lab.evaluation.underwater import under_water
     from wbapp.lab.training.labelled import load_sets
     from wbapp.lab.training.loop import Run
     from wbapp.lab.training.spectra import simulate
@@ -69,7 +72,7 @@ def study(
         Study.series: shoots.series,
         Study.looks: shoots.looks,
     }
-    if name not in (Study.series, Study.looks, Study.robustness, Study.lamps):
+    if name not in (Study.series, Study.looks, Study.robustness, Study.lamps, Study.underwater):
         plot = plot or runs / f"{name}.png"
     prepare_decoding()
     check_outputs(table, plot, overwrite)
@@ -88,6 +91,9 @@ def study(
                 raise UserError("this study needs --spectra")
             model = Classifier.load(raw_classifier(estimators.weights))
             result = lamps.by_lamp(model, load_sets(data), simulate(spectra, "test"), kind)
+        elif name == Study.underwater:
+            images = unseen_by(Classifier.load(raw_classifier(estimators.weights)), load_sets(data))
+            result = under_water(estimators.get(DEFAULT_METHOD), images)
         elif name == Study.robustness:
             result = real_use.robustness(data, estimators)
         else:

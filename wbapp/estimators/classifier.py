@@ -15,6 +15,7 @@ from wbapp.estimators.estimate import Calibration, Estimate
 from wbapp.estimators.monochrome import TONED, film_base, has_one_colour
 from wbapp.estimators.probabilities import summarise
 from wbapp.estimators.rendered import estimate_casts
+from wbapp.estimators.underwater import with_underwater_lights
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.photos.photo import Photo, to_16_bits
@@ -69,7 +70,7 @@ class ClassifierEstimator:
 
         found = look(samples, calibration)
         if not config.rendered:
-            return found
+            return with_underwater_lights(samples, found, lambda seen: look(seen, calibration))
         # The rest is for weights of format 1, which know neither toning nor the deepest casts.
         found = [
             Estimate(NO_CAST, note=TONED) if has_one_colour(sample) else estimate

@@ -18,7 +18,12 @@ from wbapp.photos.photo import Photo
 from wbapp.photos.sample import shrink_to_square
 from wbapp.shoot.finding import find_photos
 
-_ODD_LIGHTS = {"candle": (1850, 0), "green": (5000, 130), "blue": (25_000, 0)}
+_ODD_LIGHTS = {
+    "candle": (1850, 0),
+    "green": (5000, 130),
+    "blue": (25_000, 0),
+    "underwater": (12_000, 300),
+}
 
 
 def _noisy(linear: Array, random: np.random.Generator) -> Array:

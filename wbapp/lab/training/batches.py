@@ -23,7 +23,6 @@ from wbapp.lab.training.labelled import Labelled
 from wbapp.lab.training.patchwork import patchworks
 from wbapp.lab.training.recipes import Recipe
 from wbapp.lab.training.spectra import Simulated
-from wbapp.lab.training.underwater import underwater_lights, with_open_water
 from wbapp.networks.classifier import ClassifierConfig
 from wbapp.networks.constants import constant
 from wbapp.networks.views import look_through, random_frames
@@ -37,7 +36,6 @@ class Batch:
     images: Tensor
     lights: Tensor
     references: Tensor
-    is_underwater: Tensor
 
 
 @dataclass(frozen=True)
@@ -190,17 +188,13 @@ class LinearBatches:
         cameras = torch.where(invented, self._blend_cameras(count), own)
         lights, cameras = self._simulated(lights, cameras)
         lights = torch.where(chance(recipe.rare_lights, count), rare_lights(count), lights)
-        is_underwater = chance(recipe.underwater, count)
-        if recipe.underwater:
-            lights = torch.where(is_underwater, underwater_lights(count), lights)
-            images = for_images(is_underwater, with_open_water(images), images)
         lights = lights * self._jitter(count)
         # The camera is changed while the image is balanced, so white stays exactly on the label.
         change = lights[:, :, None] * (cameras @ self.to_srgb[picked])
         images = mix_channels(change, images).clamp(min=0)
         if recipe.noise:
             images = _with_noise(images, recipe.noise)
-        return Batch(images, functional.normalize(lights), self.references[picked], is_underwater)
+        return Batch(images, functional.normalize(lights), self.references[picked])
 
     def _pick(self, count: int) -> Tensor:
         return torch.multinomial(self.odds, count, replacement=True)

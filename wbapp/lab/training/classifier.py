@@ -9,10 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wbapp.colour.chromaticity import AXES, DEGREE
 from wbapp.colour.lights import GREEN_AXIS
 from wbapp.errors import UserError
-from wbapp.lab.training import underwater
 from wbapp.lab.training.batches import Batch, Extras, LinearBatches
 from wbapp.lab.training.clusters import angular_k_means
 from wbapp.lab.training.labelled import Labelled
@@ -20,7 +18,6 @@ from wbapp.lab.training.loop import Run, fit, muon_and_adamw
 from wbapp.lab.training.recipes import Recipe
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier, ClassifierConfig, build_network
-from wbapp.networks.constants import constant
 from wbapp.networks.precision import half_precision
 
 _FEWEST_LIGHTS_TO_CALIBRATE = 20
@@ -53,8 +50,6 @@ def train_classifier(
     with torch.device(run.device):
         lights = batches.draw_lights(20_000)
     centres = angular_k_means(lights.cpu().numpy(), recipe.clusters, run.seed)
-    if recipe.underwater:
-        centres = np.vstack([centres, underwater.underwater_centres()])
     network = build_network(config, torch.tensor(centres).float(), pretrained=recipe.pretrained)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -81,28 +76,17 @@ def degrees_apart(first: Tensor, second: Tensor) -> Tensor:
     return torch.rad2deg((chord.square().sum(-1) + 1e-8).sqrt())
 
 
-def _chromaticities_apart(first: Tensor, second: Tensor) -> Tensor:
-    step = (first / second).log() @ constant(AXES.T, first)
-    return (step.square().sum(-1) + 1e-8).sqrt()
-
-
 def soft_labels(distances: Tensor, softness: float) -> Tensor:
     """Share each label among the clusters, by its [batch, K] distances from them."""
     return (-distances.square() / (2 * softness**2 + 1e-6)).softmax(1)
 
 
 def cluster_loss(logits: Tensor, centres: Tensor, batch: Batch, recipe: Recipe) -> Tensor:
-    lights, true = batch.lights[:, None], batch.lights * batch.references
-    targets = soft_labels(degrees_apart(centres, lights), recipe.label_softness)
+    targets = soft_labels(degrees_apart(centres, batch.lights[:, None]), recipe.label_softness)
     in_camera = functional.normalize(centres * batch.references[:, None], dim=2)
     mean = (logits.softmax(1)[:, None] @ in_camera)[:, 0]
-    errors = degrees_apart(mean, true)
-    if recipe.underwater:  # There, an angle hardly shows a red gain that is a third too weak.
-        by_gain = soft_labels(_chromaticities_apart(centres, lights), 0.3 * underwater.SPACING)
-        targets = torch.where(batch.is_underwater, by_gain, targets)
-        by_gain = _chromaticities_apart(mean, true) / DEGREE
-        errors = torch.where(batch.is_underwater[:, 0], by_gain, errors)
-    return functional.cross_entropy(logits, targets) + recipe.angle_weight * errors.mean()
+    error = degrees_apart(mean, batch.lights * batch.references).mean()
+    return functional.cross_entropy(logits, targets) + recipe.angle_weight * error
 
 
 def _optimisers(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:

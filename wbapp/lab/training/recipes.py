@@ -38,9 +38,7 @@ class Recipe:
     relit: float = 0.35
     """Share of images moved to another image's light."""
     rare_lights: float = 0.04
-    """Share moved to lights beyond the data: candle, stage, deep shade."""
-    underwater: float = 0.03
-    """Share moved under water. Those lights get clusters of their own, on top of the others."""
+    """Share moved to lights beyond the data: candle, stage, shallow water."""
     patchwork: float = 0.04
     """Share replaced by made-up scenes of flat colours."""
     simulated: float = 0.4
@@ -138,7 +136,6 @@ _PAPER = Recipe(
     invented_cameras=0.0,
     relit=0.0,
     rare_lights=0.0,
-    underwater=0.0,
     patchwork=0.0,
     simulated=0.0,
     sideways=0.0,
@@ -166,7 +163,6 @@ RECIPES = {
         gain_jitter=0.012,
         relit=0.5,
         smallest_crop=0.4,
-        underwater=0.0,
         patchwork=0.01,
         sideways=0.0,
         collages=0.0,

@@ -32,9 +32,9 @@ class SemanticRecipe:
     network: str = "compact"
     side: int = 64
     use_mask: bool = True
-    steps: int = 10_000
-    batch: int = 128
-    learning_rate: float = 4e-3
+    steps: int = 4000
+    batch: int = 48
+    learning_rate: float = 3e-3
     unspoiled: float = 0.15
     real_casts: bool = True
     """Casts as cameras render them. The paper's are gains of up to 30% on stored values."""
@@ -56,9 +56,7 @@ SEMANTIC_RECIPES = {
     "semantic-paper-scratch": replace(
         _PAPER, steps=6000, learning_rate=3e-3, new_layers_rate=3.0, epochs_at_a_rate=55.0
     ),
-    "semantic-paper-small": SemanticRecipe(
-        steps=4000, batch=48, learning_rate=3e-3, real_casts=False
-    ),
+    "semantic-paper-small": SemanticRecipe(real_casts=False),
 }
 
 
@@ -97,9 +95,9 @@ def as_tensor(photos: Sequence[Masked], side: int) -> Tensor:
 
 def generated_masks(segmenter: Segmenter, encoded: Tensor, side: int) -> Tensor:
     srgb = (encoded * 255).round().byte().permute(0, 2, 3, 1).contiguous().cpu()
-    return torch.cat(
-        [torch.from_numpy(segmenter.masks(list(s.numpy()), side)) for s in srgb.split(16)]
-    )
+    with half_precision(encoded.device.type, on_cpu=True):
+        masks = [segmenter.masks(list(some.numpy()), side) for some in srgb.split(16)]
+    return torch.from_numpy(np.concatenate(masks))
 
 
 def true_masks(photos: Sequence[Masked], generated: Tensor) -> Tensor:
