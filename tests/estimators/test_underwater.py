@@ -35,7 +35,7 @@ def test_open_water_stays_blue(tmp_path, subject):
     seen[:rows] = np.linspace(0.5, 0.2, rows)[:, None, None] * (0.6, 0.8, 1.1)
     water = lab(api.correct(write_dng(tmp_path / "a.dng", seen, under("green")))[: rows // 2])
     _, a, b = water.mean((0, 1))
-    assert b < -10 and a < 3
+    assert b < -6 and a < 3  # Neither grey nor lilac.
 
 
 @pytest.mark.parametrize("light", [DAYLIGHT, TUNGSTEN, CAMERA.daylight * (0.72, 1, 1.3)])

@@ -51,7 +51,7 @@ def under_water(estimator: Estimator, images: Sequence[Labelled]) -> Report:
     """The error is in log gains, as degrees of daylight: an angle hardly shows so weak a red."""
     result = Report(["water", "scene", "mean error", "median", "flagged", "water still blue"])
     torch.manual_seed(40_000)
-    balanced = [blank_clipped(each.sample.linear) / np.float32(each.light) for each in images]
+    balanced = [blank_clipped(each.sample.linear) / np.array(each.light, "f") for each in images]
     veiled = [_with_open_water(torch.from_numpy(each).permute(2, 0, 1)[None]) for each in balanced]
     scenes = {
         "clear": balanced,
