@@ -21,7 +21,8 @@ from tests.wedding import clock, light_of
 from wbapp.cli.main import run
 from wbapp.colour.lights import angle
 from wbapp.shoot import changes
-from wbapp.sidecars.chosen import _from_darktable
+from wbapp.sidecars.darktable_reading import light_of as light_in_darktable
+from wbapp.sidecars.darktable_reading import setting_in
 
 FOLDERS = "disk", "drive"
 ANY = st.integers(0, 11)
@@ -219,7 +220,7 @@ class Photographer(RuleBasedStateMachine):
                 assert np.abs(read_image(output) / 257 - api.correct(entry)).mean() < 1
                 assert self.exported.setdefault(output, file.picture) == file.picture
                 sidecar = file.path.with_name(f"{file.path.name}.xmp").read_bytes()
-                written = _from_darktable(sidecar.replace(b":Wrote", b":Other"), entry.analysis)
+                written = light_in_darktable(setting_in(sidecar).numbers, entry.analysis)
                 assert angle(written, entry.applied) < 0.5
         replaced = {name for name, was in before.items() if digests(out).get(name) != was}
         assert replaced <= {

@@ -228,9 +228,8 @@ def test_a_file_that_is_replaced_after_it_was_shown_is_not_delivered(tmp_path, w
     with api.open(source) as shoot, Batch(1) as batch:
         ready, photos = jobs_for(shoot)[0], [shoot.entries[0].source]
         to = Destination(tmp_path, ExportOptions())
-        delivery = (
-            Export(ready, photos, to) if way == "export" else HandOff("darktable", ready, photos)
-        )
+        hand_off = HandOff("darktable", ready, photos, shoot.dealings())
+        delivery = Export(ready, photos, to) if way == "export" else hand_off
         write_dng(source, chart())
         (outcome,) = delivery.run(batch)
     assert "it changed" in str(outcome.error) and list(digests(tmp_path)) == ["a.dng"]
@@ -258,7 +257,7 @@ def test_exposure_is_no_choice_of_balance(tmp_path):
         shoot.make(changes.adjust(shoot.entries, own=False, warmth=20))
         shoot.make(changes.adjust(shoot.entries, exposure=0.1))
         assert shoot[grey].applied == (1, 1, 1) and shoot[raw].edit.warmth == 20
-        assert [each.chosen_here for each in learning.candidates(shoot)] == [None]
+        assert [each.chosen for each in learning.candidates(shoot)] == [None]
         assert shoot.widened([]) == shoot.entries and shoot.widened([], tone=True) == []
         shoot.make(changes.set_light([shoot[raw]], TUNGSTEN, shoot[raw].analysis))
         shoot.make(changes.reset_balance([shoot[raw]]))

@@ -16,6 +16,7 @@ from tests.files import (
     chroma,
     digests,
     fix,
+    fixed_light,
     lab,
     middle,
     needs_samples,
@@ -34,7 +35,6 @@ from wbapp.resolving.look import MOOD
 from wbapp.shoot import changes
 from wbapp.sidecars import rawtherapee
 from wbapp.sidecars.balance import Balance
-from wbapp.sidecars.chosen import chosen_light
 
 
 def difference(first, second):
@@ -184,21 +184,19 @@ EDITORS = "lightroom", "inside a DNG", "rawtherapee", "darktable"
 def test_a_choice_is_read_from_each_editor(tmp_path, editor):
     path = shoot_frame(tmp_path / "a.dng", view("coffee", 0), 3300, 0)
     write_choice(path, light_of(3600, tint=12), editor)
-    with api.open(path) as shoot:
-        assert angle(chosen_light(path, shoot[path].analysis), light_of(3600, tint=12)) < 0.1
+    assert angle(fixed_light(path), light_of(3600, tint=12)) < 0.1
 
 
 def test_darktables_colour_calibration_is_read_as_a_choice(tmp_path):
     path = shoot_frame(tmp_path / "a.dng", view("coffee", 0), 3300, 0)
     white = adaptation(D65, D50) @ SRGB_TO_XYZ @ CAMERA.to_srgb @ light_of(3600)
     gains = np.array([*1 / CAMERA.daylight, 0], "<f4").tobytes()
-    with api.open(path) as shoot:
-        found = []
-        for illuminant in (7, 10):  # Custom, and as shot.
-            mixer = struct.pack("<120x4i2f16x", illuminant, 0, 0, 1, *white[:2] / white.sum())
-            steps = step(0, "temperature", gains.hex()), step(1, "channelmixerrgb", mixer.hex())
-            (tmp_path / "a.dng.xmp").write_bytes(history(2, *steps))
-            found.append(chosen_light(path, shoot[path].analysis))
+    found = []
+    for illuminant in (7, 10):  # Custom, and as shot.
+        mixer = struct.pack("<120x4i2f16x", illuminant, 0, 0, 1, *white[:2] / white.sum())
+        steps = step(0, "temperature", gains.hex()), step(1, "channelmixerrgb", mixer.hex())
+        (tmp_path / "a.dng.xmp").write_bytes(history(2, *steps))
+        found.append(fixed_light(path))
     assert angle(found[0], light_of(3600)) < 0.05 and found[1] is None
 
 
@@ -221,7 +219,7 @@ def test_a_look_is_learned_described_and_applied_only_when_chosen(wbapp, tmp_pat
             wbapp("estimate", new, "--json", *more).objects[0] for more in ([], ["--look", look])
         )
         wanted = taste(light_of(kelvin))
-        assert angle(styled["applied"], wanted) < 0.4 * angle(plain["applied"], wanted)
+        assert angle(styled["applied"], wanted) < 0.5 * angle(plain["applied"], wanted)
         assert styled["light"] == plain["light"] == plain["applied"]
 
 

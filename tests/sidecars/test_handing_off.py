@@ -76,12 +76,13 @@ def test_without_copies_those_photos_fail_and_are_offered_a_tiff(wbapp, mixed):
     assert not (mixed / "balanced").exists()
 
 
-def test_the_flag_is_a_label_or_else_a_keyword_and_goes_once_it_is_settled():
+def test_the_flag_is_a_keyword_and_if_it_can_a_label_and_goes_once_it_is_settled():
     for editor, ours in ((lightroom, LABEL), (darktable, "//darktable:colorlabels//rdf:li/text()")):
         flagged = editor.merge(None, FLAGGED)
-        assert find(flagged, ours) in (["Yellow"], ["1"]) and not find(flagged, KEYWORDS)
+        assert find(flagged, ours) in (["Yellow"], ["1"])
+        assert find(flagged, KEYWORDS) == ["wbapp: worth a look"]
         assert editor.merge(flagged, FLAGGED) == flagged
-        assert not find(editor.merge(flagged, BALANCE), ours)
+        assert not find(editor.merge(flagged, BALANCE), f"{ours} | {KEYWORDS}")
 
         labelled = editor.merge(xmp(OWN_LABEL), FLAGGED)
         assert (find(labelled, LABEL), find(labelled, KEYWORDS)) == (

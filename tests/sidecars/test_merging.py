@@ -96,7 +96,7 @@ def test_darktable_gets_a_new_step_and_keeps_undone_ones_and_their_masks():
         "<darktable:masks_history><rdf:Seq>"
         '<rdf:li darktable:mask_num="1"/><rdf:li darktable:mask_num="2"/>'
     )
-    steps = step(0, "temperature"), step(1, "exposure"), step(2, "retouch")
+    steps = step(0, "temperature", "00" * 16), step(1, "exposure"), step(2, "retouch")
     merged = darktable.merge(
         history(2, *steps, more=masks + "</rdf:Seq></darktable:masks_history>"), BALANCE
     )

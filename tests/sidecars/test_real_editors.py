@@ -1,7 +1,6 @@
 """Each editor's own command line renders a chart with our sidecar."""
 
 import json
-import os
 import re
 import shutil
 import struct
@@ -14,6 +13,7 @@ from PIL import Image
 from skimage.color import deltaE_ciede2000
 
 import wbapp as api
+from tests.editors import EDITORS, develop, needs
 from tests.files import (
     DAYLIGHT,
     SAMPLES,
@@ -26,7 +26,6 @@ from tests.files import (
     needs_samples,
     photo,
     rationals,
-    read_image,
     write_dng,
     write_image,
 )
@@ -34,28 +33,6 @@ from wbapp.colour.lights import CameraLight
 from wbapp.colour.spaces import linear_to_srgb
 from wbapp.decoding.read import open_source
 from wbapp.sidecars.rawtherapee import WHITES
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
-
-
-EDITORS = [pytest.param(name, marks=needs(f"{name}-cli")) for name in ("rawtherapee", "darktable")]
-
-
-def develop(editor, source, *, sidecar=True, workflow="modern"):
-    out = source.with_name("out.jpg")
-    out.unlink(missing_ok=True)
-    if editor == "rawtherapee":
-        command = ["-o", out, "-j98", "-S" if sidecar else "-d", "-Y", "-c", source]
-    else:
-        command = [source, *[f"{source}.xmp"] * sidecar, out, "--width", "620", "--core"]
-        command += ["--configdir", source.parent / "darktable"]
-        command += ["--conf", f"plugins/darkroom/chromatic-adaptation={workflow}"]
-    # With fewer threads than cores, darktable 5.0 leaves part of the picture black.
-    unlimited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    subprocess.run([f"{editor}-cli", *command], check=True, capture_output=True, env=unlimited)
-    return read_image(out)
 
 
 def hand_off(wbapp, editor, source, light):
@@ -91,7 +68,7 @@ def test_a_new_sidecar_keeps_the_editors_default_look(wbapp, tmp_path, editor):
 def test_darktables_own_sidecar_is_not_corrected_twice(wbapp, tmp_path):
     source = write_dng(tmp_path / "chart.dng", chart(), DAYLIGHT, as_shot=TUNGSTEN)
     assert chroma(middle(develop("darktable", source, sidecar=False))) > 15
-    with Image.open(tmp_path / "out.jpg") as exported:
+    with Image.open(tmp_path / "developed/out.jpg") as exported:
         assert b"channelmixerrgb" in exported.info["xmp"]
         (tmp_path / "chart.dng.xmp").write_bytes(exported.info["xmp"])
     hand_off(wbapp, "darktable", source, DAYLIGHT)

@@ -1,9 +1,9 @@
 """`wbapp learn`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from wbapp.cli.common import (
     DeviceChoice,
@@ -13,13 +13,33 @@ from wbapp.cli.common import (
     refuse_existing,
     tell,
 )
-from wbapp.cli.options import Paths, Recursive
+from wbapp.cli.options import Recursive
 from wbapp.errors import UserError, describe
 from wbapp.process import leave_cores_to_decoders, prepare_decoding
+from wbapp.words import counted
+
+if TYPE_CHECKING:
+    from wbapp.sidecars.setting import Setting
+
+_MOST_FROM_A_CATALOGUE = 1000
+"""Each has to be decoded, and more would not change the look."""
+
+
+def _catalogued(path: Path) -> dict[Path, "Setting"]:
+    from wbapp.sidecars.catalogue import read_catalogue
+
+    settings, missing = read_catalogue(path)
+    if missing:
+        tell(f"{path}: {counted(missing)} that you balanced cannot be found. Is a drive unplugged?")
+    if len(settings) > _MOST_FROM_A_CATALOGUE:
+        tell(f"{path}: learning from the latest {_MOST_FROM_A_CATALOGUE} of {len(settings)}.")
+    return dict(list(settings.items())[:_MOST_FROM_A_CATALOGUE])
 
 
 def learn(
-    paths: Paths,
+    paths: Annotated[
+        list[str], Argument(metavar="PATH...", help="Photos, folders, or Lightroom catalogues.")
+    ],
     out: Annotated[Path, Option(metavar="FILE", help="The look to write, for --look.")],
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="By default, the file's.")
@@ -38,18 +58,27 @@ def learn(
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
     from wbapp.shoot.opening import open_shoot
+    from wbapp.sidecars import catalogue
     from wbapp.workers.batch import Batch
 
     refuse_existing(overwrite, out)
     if out.exists() and not is_look(out):
         raise UserError(f"{out} is not one of wbapp's looks, so it is not replaced")
-    search = find_photos([Path(path) for path in paths], recursive=recursive)
+    given, catalogued = [], dict[Path, "Setting"]()
+    for path in map(Path, paths):
+        if path.suffix.lower() == catalogue.SUFFIX:
+            catalogued |= _catalogued(path)
+        else:
+            given.append(path)
+    search = find_photos([*catalogued, *given], recursive=recursive)
     shoot = open_shoot(search.photos, device, weights or [], tell, edits=True)
+    shoot.options_for_company = None  # What follows a choice teaches nothing.
     with shoot, Batch(len(shoot)) as batch:
         analyse(shoot, batch)
     for path, cause in [*search.failures, *((e.path, describe(e.error)) for e in shoot if e.error)]:
         tell(f"{path}: {cause}")
-    lesson = learning.learn(name or out.stem, learning.candidates(shoot))
+    photos = learning.with_catalogue(learning.candidates(shoot), catalogued, shoot.dealings())
+    lesson = learning.learn(name or out.stem, photos)
     write_whole(out, lesson.look.to_bytes(), replace=overwrite)
     print("\n".join(map(printable, lesson.sentences)))
     tell(f"Wrote {out}. Use it with --look.")

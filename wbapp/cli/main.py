@@ -16,6 +16,7 @@ from wbapp.cli.help import PlainCommand
 from wbapp.cli.learn import learn
 from wbapp.cli.mask import mask
 from wbapp.cli.photos import correct, estimate, sidecar
+from wbapp.cli.plug_ins import answer_plug_in, plug_in
 from wbapp.cli.study import study
 from wbapp.cli.train import rooms, train
 from wbapp.errors import UserError, describe
@@ -40,8 +41,11 @@ def window(
 
 
 _COMMANDS = {
-    each.__name__: each
-    for each in (window, estimate, correct, sidecar, learn, mask, train, rooms, evaluate, study)
+    each.__name__.replace("_", "-"): each
+    for each in (
+        *(window, estimate, correct, sidecar, plug_in, answer_plug_in, learn, mask),
+        *(train, rooms, evaluate, study),
+    )
 }
 app = typer.Typer(
     help="Gets a photo's white balance right. With no command, it opens the window.",
@@ -51,7 +55,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in _COMMANDS.values():
-    app.command(cls=PlainCommand)(_command)
+    app.command(cls=PlainCommand, hidden=_command is answer_plug_in)(_command)
 
 
 def _print_version(wanted: bool) -> None:

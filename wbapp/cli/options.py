@@ -109,6 +109,7 @@ class Opening:
         done: str,
         overwrite: bool,
         out: Path | None = None,
+        despite: str | None = None,
         *,
         edits: bool,
         **more: Any,
@@ -123,6 +124,7 @@ class Opening:
         return running(
             paths, options, done, recursive=self.recursive, device=self.device, out=out,
             weights=self.weights, report=self.report, overwrite=overwrite, edits=edits,
+            despite=despite,
         )  # fmt: skip
 
 

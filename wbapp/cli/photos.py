@@ -25,6 +25,12 @@ class EditorName(StrEnum):
     darktable = "darktable"
 
 
+Exposure = Annotated[
+    str | None,
+    Option(metavar="auto|STOPS", help="0 by default. auto evens RAW files' brightness out."),
+]
+
+
 def _stops(text: str | None) -> float | Literal["auto"] | None:
     if text is None:
         return None
@@ -114,10 +120,7 @@ def correct(
     opening: Opening,
     edits: Edits = True,
     gamma: Annotated[bool, Option("--gamma", help="Apply the semantic method's gamma.")] = False,
-    exposure: Annotated[
-        str | None,
-        Option(metavar="auto|STOPS", help="0 by default. auto evens RAW files' brightness out."),
-    ] = None,
+    exposure: Exposure = None,
     sharpen: Annotated[
         bool | None, Option("--sharpen/--no-sharpen", help="For RAW files. On by default.")
     ] = None,
@@ -139,7 +142,7 @@ def correct(
     wanted = changes.options() | {
         "gamma": gamma, "exposure": _stops(exposure), "sharpen": sharpen, "denoise": denoise,
     }  # fmt: skip
-    with opening.run(paths, "corrected", overwrite, out, edits=edits, **wanted) as run:
+    with opening.run(paths, "corrected", overwrite, out, None, edits=edits, **wanted) as run:
         export = Export(run.jobs, run.photos, Destination(out, how, replace_all=overwrite))
         run.deliver(export.run(run.batch), "Correcting")
 
@@ -163,17 +166,27 @@ def sidecar(
     ] = False,
     opening: Opening,
     edits: Edits = True,
+    exposure: Exposure = None,
     changes: Changes,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
+    overwrite: Annotated[
+        bool,
+        Option("--overwrite", help="Replace balances that you set in that editor, and a report."),
+    ] = False,
 ) -> None:
     """Write each photo's white balance beside it, or a copy if need be, for your own editor."""
     leave_cores_to_decoders()
     from wbapp.delivery.handoff import HandOff
+    from wbapp.delivery.job import Status
 
-    with opening.run(paths, "written", overwrite, copies, edits=edits, **changes.options()) as run:
+    wanted = changes.options() | {"exposure": _stops(exposure)}
+    despite = editor if overwrite else None
+    with opening.run(paths, "written", overwrite, copies, despite, edits=edits, **wanted) as run:
         hand_off = HandOff(
-            editor, run.jobs, run.photos, copies, with_copies=not no_copies, even_out=even_out
-        )
+            editor, run.jobs, run.photos, run.shoot.dealings(), copies,
+            with_copies=not no_copies, even_out=even_out, overwrite=overwrite,
+        )  # fmt: skip
         run.deliver(hand_off.run(run.batch), "Writing")
         if any(not outcome.error for outcome in run.outcomes):
-            run.summary = hand_off.summary(run.outcomes)
+            has_theirs = any(outcome.status is Status.theirs for outcome in run.outcomes)
+            hint = " --overwrite replaces the balances that you set there." if has_theirs else ""
+            run.summary = hand_off.summary(run.outcomes) + hint

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ from wbapp.cli.common import printable, refuse_existing, tell
 from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
 from wbapp.errors import StoreError, UserError, describe
+from wbapp.resolving.decision import Origin
 from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Listener, Shoot
@@ -60,6 +60,7 @@ def analyse(shoot: Shoot, batch: Batch) -> None:
 class Run:
     """An estimated shoot, and what has become of its photos so far."""
 
+    shoot: Shoot
     photos: list[PhotoFile]
     jobs: list[Job]
     outcomes: list[Outcome]
@@ -100,7 +101,15 @@ def running(
     overwrite: bool,
     edits: bool,
     out: Path | None = None,
+    despite: str | None = None,
 ) -> Iterator[Run]:
+    """`despite` names an editor whose balances are to count for nothing."""
+
+    def estimate(shoot: Shoot) -> None:
+        analyse(shoot, batch)
+        if despite:
+            shoot.set_choices_aside(Origin(despite))
+
     if report and report.suffix.lower() != ".csv":
         raise UserError(f"{report}: the report's name must end in .csv")
     refuse_existing(overwrite, report)
@@ -112,12 +121,12 @@ def running(
             shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
             stack.callback(shoot.analyser.close)
             batch = stack.enter_context(Batch(len(shoot)))
-            apply_options(shoot, options, tell, partial(analyse, batch=batch))
+            apply_options(shoot, options, tell, estimate)
         except StoreError as error:
             raise StoreError(f"{error}. --no-edits goes on without your edits") from error
         jobs, failures = jobs_for(shoot)
         unlisted = [Outcome.failure(path, UserError(cause)) for path, cause in search.failures]
-        yield (run := Run(search.photos, jobs, unlisted + failures, batch))
+        yield (run := Run(shoot, search.photos, jobs, unlisted + failures, batch))
     if search.exports:
         tell(f"Passed over {counted(search.exports, 'export')} that wbapp wrote.")
     _finish(run, done, report, overwrite)

@@ -82,7 +82,11 @@ class Export:
             raise slot
         options, (width, height) = self._to.options, job.result.analysis.facts.size
         tries, label = 0, self._to.label if job.result.needs_a_look else ""
-        edit = Edit(job.result.applied) if options.format == BALANCED_DNG else job.result.edit
+        edit = job.result.edit
+        if options.format == BALANCED_DNG:
+            edit = Edit(
+                job.result.applied, exposure=edit.exposure, auto_exposure=edit.auto_exposure
+            )
         while slot.status is not Status.up_to_date:
             replace = slot.status is Status.replaced
             target = Target(slot.path.absolute(), self._stamps[job], replace, label)

@@ -13,14 +13,18 @@ from wbapp.delivery.job import Job, Outcome, Status
 from wbapp.delivery.likeness import is_chosen_exactly, look_the_same
 from wbapp.delivery.naming import Namer
 from wbapp.delivery.stamps import WantedExport, chosen_options
+from wbapp.delivery.theirs import Leeway, leeway
 from wbapp.errors import UserError
 from wbapp.metadata.stamps import digest
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, LINEAR_DNG, SUFFIXES, ExportOptions
-from wbapp.resolving.pairs import stem_key
+from wbapp.resolving.decision import Origin
+from wbapp.shoot.dealings import Dealings
+from wbapp.shoot.editor_choices import same_editor
 from wbapp.shoot.finding import PhotoFile
 from wbapp.sidecars.balance import FLAG_LABEL, Balance, NoSidecarError
-from wbapp.sidecars.write import EDITORS, Sidecar
+from wbapp.sidecars.chosen import choice_in
+from wbapp.sidecars.write import EDITORS, Held, Sidecar
 from wbapp.words import counted
 from wbapp.workers import jobs as decoding
 from wbapp.workers.analyser import check_unchanged
@@ -32,30 +36,45 @@ _ONE_LIGHT = "Its light is mixed, and this holds only the light on the largest p
 _LEFT_OVER = "A copy from an earlier hand-off, brought up to date."
 
 
+def _stem(path: Path) -> tuple[Path, str]:
+    """Lightroom shows a RAW and a JPEG as one photo if these are the same."""
+    return path.parent, path.stem.casefold()
+
+
 class HandOff:
     def __init__(
         self,
         editor: str,
         jobs: Sequence[Job],
         shoot: Sequence[PhotoFile],
+        dealings: Dealings,
         copies: Path | None = None,
         *,
         with_copies: bool = True,
         even_out: bool = False,
+        overwrite: bool = False,
     ) -> None:
         """`copies` is their folder. By default each shoot's go into one beside its photos.
 
-        To `even_out` is to hand photos in mixed light over as copies.
+        To `even_out` is to hand photos in mixed light over as copies. To `overwrite` is to replace
+        the balances that the user has set in the editor.
         """
         self._name, self._editor, self._jobs, self._shoot = editor, EDITORS[editor], jobs, shoot
         self._copies, self._with_copies, self._even_out = copies, with_copies, even_out
+        self._origin, self._dealings, self._overwrite = Origin(editor), dealings, overwrite
         self._namer = cache(partial(Namer, shoot))
-        self._raws = {stem_key(job.path) for job in jobs if job.result.analysis.camera.is_sensor}
+        self._raws = {_stem(job.path) for job in jobs if job.result.analysis.camera.is_sensor}
 
     def run(self, batch: Batch) -> Iterator[Outcome]:
+        try:
+            yield from self._run(batch)
+        finally:
+            self._dealings.save()
+
+    def _run(self, batch: Batch) -> Iterator[Outcome]:
         copies: dict[tuple[Path, str], dict[Job, str]] = defaultdict(dict)
         in_flight = 2 * len(batch.pool)
-        for job, done in batch.each(self._jobs, lambda job: self._sidecar(job, batch), in_flight):
+        for job, done in batch.each(self._jobs, lambda job: self._hand_over(job, batch), in_flight):
             folder, needed = self._copies or job.source.root / COPIES_FOLDER, None
             if isinstance(done, NoSidecarError) and self._with_copies:
                 needed = self._format(job)
@@ -124,6 +143,7 @@ class HandOff:
             Status.up_to_date: "up to date",
             Status.with_its_raw: "left to the RAW beside them",
             Status.unneeded: "right as they are",
+            Status.theirs: "left as you set them there",
             Status.failed: "failed",
         }
         parts += [
@@ -151,42 +171,83 @@ class HandOff:
         is_balanceable = facts.is_dng and not facts.has_four_colours
         return BALANCED_DNG if is_balanceable and not self._editor.reads_beside_any_file else "tiff"
 
-    def _sidecar(self, job: Job, batch: Batch) -> Outcome:
+    def _hand_over(self, job: Job, batch: Batch) -> Outcome:
+        """Raises NoSidecarError if only a copy will do."""
         result, analysis = job.result, job.result.analysis
         check_unchanged(job.path, job.request.identity)
         if self._even_out and result.edit.evens_out:
             raise NoSidecarError("its light is mixed")
         if not (analysis.camera.is_sensor or self._editor.reads_beside_any_file):
-            if stem_key(job.path) in self._raws:
+            if _stem(job.path) in self._raws:
                 return Outcome(job.path, Status.with_its_raw, job)
-            if Edit(result.applied).changes_nothing(analysis.before, analysis.camera):
+            if _graded(job, result.applied) is None:
                 return Outcome(job.path, Status.unneeded, job)
-        sidecar = Sidecar(self._name, Balance(job.path, result.applied, analysis.facts))
-        earlier, is_chosen = sidecar.earlier_light(), is_chosen_exactly(result.decision)
-        if (
-            earlier
-            and look_the_same([earlier], [result.applied], analysis.camera, exactly=is_chosen)
-            and sidecar.holds(self._balance(job, earlier, batch))
-        ):
+        return self._give(job, batch)
+
+    def _give(self, job: Job, batch: Batch) -> Outcome:
+        result, analysis = job.result, job.result.analysis
+        plain = Balance(job.path, result.applied, analysis.facts)
+        try:
+            sidecar = Sidecar(self._name, plain)
+        except NoSidecarError:
+            if self._is_as_set_there(job):  # In the DNG itself, so a copy would add nothing.
+                return Outcome(job.path, Status.theirs, job)
+            raise
+        held = sidecar.held(plain)
+        may = self._leeway(job, held, batch)
+        earlier = sidecar.earlier_light() or self._light_held(job, held)
+        stands = self._still_stands(job, earlier) and not may.keeps_balance
+        if earlier and stands and sidecar.holds(self._balance(job, earlier, may, batch)):
             written = False
         else:
-            written = sidecar.write(self._balance(job, result.applied, batch))
-        status = Status.done if written else Status.up_to_date
-        remark = _ONE_LIGHT if result.edit.evens_out else ""
-        return Outcome(job.path, status, job, sidecar.path, remark=remark)
+            written = sidecar.write(self._balance(job, result.applied, may, batch))
+        setting = sidecar.held(plain).setting if written else held.setting
+        numbers = None if may.keeps_balance else setting.numbers if setting else ()
+        self._dealings.note(job.path, self._origin, numbers, may.handed_exposure)
+        return self._outcome(job, may, sidecar.path, written=written)
 
-    def _balance(self, job: Job, light: Light, batch: Batch) -> Balance:
-        """A sidecar carries the white balance, and leaves exposure and tone to the editor."""
-        analysis, edit, space, grade = (
-            job.result.analysis,
-            Edit(light, trim=job.result.edit.trim),
-            self._editor.working_space,
-            None,
+    def _is_as_set_there(self, job: Job) -> bool:
+        decision, edit = job.result.decision, job.result.edit
+        is_theirs = decision.fix and decision.fix.origin in same_editor(self._origin)
+        return bool(is_theirs and not (decision.own_balance or edit.exposure or edit.auto_exposure))
+
+    def _leeway(self, job: Job, held: Held, batch: Batch) -> Leeway:
+        return leeway(job, self._origin, held, self._dealings, batch, overwrite=self._overwrite)
+
+    def _outcome(self, job: Job, may: Leeway, output: Path, *, written: bool) -> Outcome:
+        remarks = _ONE_LIGHT if job.result.edit.evens_out else "", may.remark
+        if may.keeps_balance and may.exposure is None:
+            return Outcome(job.path, Status.theirs, job, remark=may.remark)
+        status = Status.done if written else Status.up_to_date
+        return Outcome(job.path, status, job, output, remark=" ".join(filter(None, remarks)))
+
+    def _light_held(self, job: Job, held: Held) -> Light | None:
+        analysis = job.result.analysis
+        choice = choice_in(self._name, held.setting, analysis)
+        return choice.light if choice and analysis.camera.is_sensor else None
+
+    @staticmethod
+    def _still_stands(job: Job, earlier: Light | None) -> bool:
+        """Say if the light that the editor was last given looks the same as today's."""
+        result, exactly = job.result, is_chosen_exactly(job.result.decision)
+        return earlier is not None and look_the_same(
+            [earlier], [result.applied], result.analysis.camera, exactly=exactly
         )
-        is_graded = not (
-            analysis.camera.is_sensor or edit.changes_nothing(analysis.before, analysis.camera)
-        )
-        if space and is_graded:
+
+    def _balance(self, job: Job, light: Light, may: Leeway, batch: Batch) -> Balance:
+        """A sidecar carries white balance and exposure, and leaves the tone to the editor."""
+        space, grade, keeps = self._editor.working_space, None, may.keeps_balance
+        if space and not keeps and (edit := _graded(job, light)):
             with batch.pool.lease() as decoder:
                 grade = decoder.call(decoding.grade, job.path.absolute(), edit, space)
-        return Balance(job.path, light, analysis.facts, grade, job.result.needs_a_look)
+        flagged = job.result.needs_a_look and not keeps
+        facts = job.result.analysis.facts
+        return Balance(job.path, light, facts, grade, flagged, may.exposure, keeps)
+
+
+def _graded(job: Job, light: Light) -> Edit | None:
+    """Return what is to be done to a rendered photo, if anything is."""
+    analysis, shown = job.result.analysis, job.result.edit
+    edit = Edit(light, exposure=shown.exposure, trim=shown.trim)
+    is_left = analysis.camera.is_sensor or edit.changes_nothing(analysis.before, analysis.camera)
+    return None if is_left else edit

@@ -37,6 +37,8 @@ class Status(Enum):
     with_its_raw = auto()
     """The editor shows a JPEG and the RAW beside it as one photo."""
     unneeded = auto()
+    theirs = auto()
+    """The user has set its balance in the editor."""
     failed = auto()
 
 

@@ -12,7 +12,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from wbapp.edits.records import FORMAT_VERSION, Location, Record, Records
+from wbapp.edits.editor_fields import HANDED
+from wbapp.edits.records import BEGUN, FORMAT_VERSION, Location, Record, Records
 from wbapp.edits.values import DAMAGE, decode
 from wbapp.errors import StoreError, describe
 from wbapp.words import counted
@@ -20,6 +21,7 @@ from wbapp.words import counted
 _STEM, _SUFFIX = ".wbapp-edits", ".jsonl"
 _HIDDEN_ON_WINDOWS = 2
 _MOST_FILES = 9
+_NO_EDITS = {BEGUN, *HANDED.values()}
 
 _Signature = tuple[int, int, int]
 
@@ -59,6 +61,9 @@ class Journal:
 
     def append(self, records: Records) -> list[Path]:
         """Return the locked files that were passed over. Raises StoreError if none will do."""
+        fields = {record.field for own in records.values() for record in own}
+        if fields <= _NO_EDITS and not self._files():  # The mirror keeps them until there is one.
+            return []
         # An unplugged drive may leave an empty folder behind, which is not the photos' own.
         if not self._names():
             raise StoreError(f"{self._folder}: the photos are not there")

@@ -15,6 +15,8 @@ from wbapp.metadata.xmp import DC, RDF, WBAPP, XMP, Element, Xmp, get, namespace
 from wbapp.photos.kinds import RAW_SUFFIXES
 
 FLAG_KEYWORD = "wbapp: worth a look"
+LARGEST_SIDECAR = 200 * 2**20
+PHOTOSHOP = namespace("photoshop", "http://ns.adobe.com/photoshop/1.0/")
 _NOTE = namespace("xmpNote", "http://ns.adobe.com/xmp/note/")
 _AREA = "{http://ns.adobe.com/xmp/sType/Area#}"
 _DIMENSIONS = "{http://ns.adobe.com/xap/1.0/sType/Dimensions#}"
@@ -33,7 +35,6 @@ _STALE = re.compile(
 _BOOKKEEPING = re.compile(r"\{[^}]*/xap/1\.0/(mm/|\}(MetadataDate|ModifyDate|CreatorTool))")
 _POSITION_NAME = re.compile("gps|latitude|longitude|longtitude|altitude", re.IGNORECASE)
 _POSITION_KEYWORD = re.compile(r"(^|\|)\s*(geo:\w+\s*=|geotagged\s*$)", re.IGNORECASE)
-_LARGEST_SIDECAR = 200 * 2**20
 
 
 def is_position(keyword: str) -> bool:
@@ -113,23 +114,35 @@ class Description(Xmp):
         return self[f"{XMP}Label"] not in (None, "", self[f"{WBAPP}Label"])
 
     def flag(self, label: str) -> None:
-        """Mark it as worth a look: by a colour label, or a keyword if the user has set a label."""
-        if self.has_own_label:
-            self.add_keyword()
-        else:
+        """Mark it as worth a look: by a keyword, and a colour label unless the user has set one.
+
+        Lightroom shows a label's colour only if the text is its name in the user's language.
+        """
+        self.add_keyword()
+        if not self.has_own_label:
             self[f"{XMP}Label"] = self[f"{WBAPP}Label"] = label
 
-    def add_keyword(self) -> None:
-        keywords = self.items(f"{DC}subject", "Bag", create=True)
-        assert keywords is not None
-        if all(each.text != FLAG_KEYWORD for each in keywords):
-            etree.SubElement(keywords, f"{RDF}li").text = FLAG_KEYWORD
+    def add_keyword(self, keyword: str = FLAG_KEYWORD) -> None:
+        if keyword not in (keywords := self.text(f"{DC}subject")):
+            self.put_items(f"{DC}subject", "Bag", [*keywords, keyword])
 
     def unflag(self) -> None:
-        if (label := self[f"{WBAPP}Label"]) and label == self[f"{XMP}Label"]:
-            self.remove(f"{XMP}Label")
+        if label := self[f"{WBAPP}Label"]:
+            self.remove_label(label)
+        if self[f"{WBAPP}ColourLabel"] is not None:  # The mark of the flag in darktable's form.
+            self.remove_label("Yellow")
         self.remove(f"{WBAPP}Label")
         self.remove_keyword()
+
+    def remove_label(self, label: str) -> None:
+        if self[f"{XMP}Label"] == label:
+            self.remove(f"{XMP}Label")
+            self.remove(f"{PHOTOSHOP}LabelColor")  # Lightroom Classic adds it from release 15.
+
+    def mark_as_carried(self) -> None:
+        """Note that it only repeats what the photo and its other sidecars say."""
+        if statements := self.statements():
+            self[f"{WBAPP}Carried"] = digest(statements)
 
     def remove_keyword(self) -> None:
         for item in list(self._tree.iter(f"{RDF}li")):  # Editors copy it to lists of their own.
@@ -170,7 +183,7 @@ def _properties(description: Element) -> list[str]:
     return [name for name in (*map(str, description.keys()), *children) if not name.startswith(RDF)]
 
 
-def _parsed(packet: bytes) -> Description:
+def parsed(packet: bytes) -> Description:
     """A packet that cannot be read has nothing to give."""
     try:
         return Description(packet or None)
@@ -184,7 +197,7 @@ def sidecar_paths(photo: Path) -> list[Path]:
     found = []
     for path in (photo.with_name(stem + suffix) for stem in stems for suffix in (".xmp", ".XMP")):
         with suppress(OSError):
-            if path.is_file() and (status := path.stat()).st_size <= _LARGEST_SIDECAR:
+            if path.is_file() and (status := path.stat()).st_size <= LARGEST_SIDECAR:
                 found.append((status.st_mtime_ns, path))
     return [path for _, path in sorted(found, key=lambda pair: pair[0])]
 
@@ -193,8 +206,10 @@ def read_sidecars(photo: Path) -> list[Description]:
     found = []
     for path in sidecar_paths(photo):
         with suppress(OSError):
-            found.append(_parsed(path.read_bytes()))
-            found[-1].drop_stale()
+            carried = (sidecar := parsed(path.read_bytes()))[f"{WBAPP}Carried"]
+            sidecar.drop_stale()
+            if carried != digest(sidecar.statements()):
+                found.append(sidecar)
     return found
 
 
@@ -207,17 +222,18 @@ def sidecar_digest(photo: Path) -> str:
     return digest(facts) if facts else ""
 
 
-def inherited_xmp(photo: Path, content: bytes, original: exiv2.Image | None) -> Description:
-    embedded = _parsed(
+def inherited_xmp(photo: Path | None, content: bytes, original: exiv2.Image | None) -> Description:
+    """With the `photo`, what its sidecars say outranks its own XMP."""
+    embedded = parsed(
         original.xmpPacket().rstrip("\0").encode(errors="replace") if original else b""
     )
     parts = [embedded]
     if (name := embedded[f"{_NOTE}HasExtendedXMP"]) and content.startswith(b"\xff\xd8"):
-        parts.append(_parsed(jpeg.extended_xmp(content, name)))
+        parts.append(parsed(jpeg.extended_xmp(content, name)))
     description = Description(None)
     for part in parts:
         part.drop_stale()
-    for part in (*parts, *read_sidecars(photo)):
+    for part in (*parts, *(read_sidecars(photo) if photo else ())):
         description.take_from(part)
     etree.cleanup_namespaces(description._tree)
     return description

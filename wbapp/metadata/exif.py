@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from mmap import mmap
 from typing import Any
 
 import exiv2
@@ -14,7 +15,7 @@ _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
 _ZONE = re.compile(r"([+-])([01][0-9]):?([0-5][0-9])")
 
 
-def read_metadata(content: bytes) -> exiv2.Image | None:
+def read_metadata(content: bytes | mmap) -> exiv2.Image | None:
     """From memory, since on Windows exiv2 cannot open a path such as Łódź."""
     try:
         image = exiv2.ImageFactory.open(content)

@@ -7,6 +7,7 @@ from wbapp.errors import UserError
 Element = etree._Element
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_ANY_LANGUAGE = {"{http://www.w3.org/XML/1998/namespace}lang": "x-default"}
 _EMPTY = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="{RDF[1:-1]}">
   <rdf:Description rdf:about=""/>
@@ -20,6 +21,7 @@ def namespace(prefix: str, uri: str) -> str:
 
 
 DC = namespace("dc", "http://purl.org/dc/elements/1.1/")
+EXIF = namespace("exif", "http://ns.adobe.com/exif/1.0/")
 XMP = namespace("xmp", "http://ns.adobe.com/xap/1.0/")
 WBAPP = namespace("wbapp", "urn:wbapp:export/")
 
@@ -71,6 +73,14 @@ class Xmp:
                 )
             return etree.SubElement(etree.SubElement(holder, name), f"{RDF}{kind}")
         return found
+
+    def put_items(self, name: str, kind: str, values: list[str]) -> None:
+        self.remove(name)
+        listed = etree.SubElement(etree.SubElement(self._descriptions[0], name), f"{RDF}{kind}")
+        for value in values[:1] if kind == "Alt" else values:
+            etree.SubElement(
+                listed, f"{RDF}li", _ANY_LANGUAGE if kind == "Alt" else {}
+            ).text = value
 
     def to_bytes(self) -> bytes:
         return etree.tostring(self._tree, encoding="utf-8") + b"\n"

@@ -132,6 +132,8 @@ class Facts:
     """How its stored pixels are turned to be upright, in EXIF's numbering."""
     utc_offset: float | None = None
     """The seconds by which the clock of `taken` is ahead of UTC, if that is stated."""
+    has_matrix: bool = True
+    """Without one, its colours are those of a typical camera, and its kelvins a guess."""
     retimed_by: float = 0.0
     """The seconds by which a sidecar has moved `taken`."""
 

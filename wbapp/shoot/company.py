@@ -5,20 +5,23 @@ A follower must come out the same with its folder, named alone, and after its fi
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from wbapp.colour.lights import angle
 from wbapp.edits.records import STAND_IN, Location
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision
+from wbapp.resolving.decision import Decision, Origin
 from wbapp.resolving.pairs import stem_key
 from wbapp.resolving.result import Result
 from wbapp.resolving.stand_ins import stand_in_for, stand_in_path
-from wbapp.shoot.finding import originals_in
+from wbapp.shoot.editor_choices import look_beside, same_editor
+from wbapp.shoot.finding import originals_in, photos_in
 from wbapp.shoot.ledger import Ledger
 from wbapp.shoot.saved_edits import SavedEdits
+from wbapp.sidecars.beside import Beside
+from wbapp.workers.analyser import Analyser
 
 _SAME_DAY_SECONDS = 12 * 3600
 """No fix reaches further."""
@@ -34,13 +37,15 @@ class Absent(NamedTuple):
 class Company:
     def __init__(self, ledger: Ledger, edits: SavedEdits, opened: Collection[Path]) -> None:
         self._ledger, self._edits, self._opened = ledger, edits, opened
+        self.has_choices = False
+        """Other photos of the folders may have been fixed in an editor, on the same day."""
 
     def is_needed(self) -> bool:
         """Say if the rest of the folder may bear on an opened photo that has no fix."""
         ledger, fixed = self._ledger, self._edits.fixed()
         stems = {stem_key(location.path) for location in fixed}
         times = [self._taken(location) for location, each in fixed.items() if each.leads]
-        times += [None] if self._edits.has_former else []
+        times += [None] if self._edits.has_former or self.has_choices else []
         for path in self._opened:
             decision, analysis = ledger.decisions[path], ledger.analyses.get(path)
             if not analysis or decision.fix:
@@ -53,6 +58,38 @@ class Company:
             ):
                 return True
         return False
+
+    def search_for_choices(self, analyser: Analyser) -> Callable[[], bool]:
+        """Return the work that finds `has_choices`, which any thread may do."""
+        ledger, edits, folders = self._ledger, self._edits.copy(), self.folders()
+        untouched = (path for path in self._opened if not ledger.decisions[path].fix)
+        analyses = filter(None, map(ledger.analyses.get, untouched))
+        times = [each.facts.taken for each in analyses if each.facts.taken is not None]
+
+        def may_lead(location: Location, beside: Beside) -> bool:
+            if beside.taken and not _is_near(beside.taken.seconds, min(times), max(times)):
+                return False
+            return any(
+                not edits.was_handed(location, same_editor(Origin(editor)), setting.numbers)
+                for editor, (setting, _) in beside.settings.items()
+                if setting and not setting.is_marked
+            )
+
+        def search() -> bool:
+            known = {(location.folder, location.name) for location in edits.locations.values()}
+            for location, numbers in edits.catalogued().items():
+                is_ours = edits.was_handed(location, same_editor(Origin.catalogue), numbers)
+                if not (is_ours or (location.folder, location.name) in known):
+                    return True
+            for folder in folders:
+                real = os.path.realpath(folder)
+                others = [path for path in photos_in(folder) if (real, path.name) not in known]
+                found = look_beside(others, analyser).items()
+                if any(may_lead(Location(real, path.name, ""), each) for path, each in found):
+                    return True
+            return False
+
+        return search if times else lambda: False
 
     def folders(self) -> list[Path]:
         """Return the folders to look in, under the names that they were opened by."""
@@ -122,6 +159,10 @@ def others_in(folders: Iterable[Path], known: Collection[Location]) -> list[Path
         for folder in folders
         for path in originals_in(folder, but_for=names[os.path.realpath(folder)])
     ]
+
+
+def _is_near(taken: float, first: float, last: float) -> bool:
+    return first - _SAME_DAY_SECONDS < taken < last + _SAME_DAY_SECONDS
 
 
 def _is_alike(stand_in: Analysis | None, result: Result) -> bool:

@@ -55,11 +55,14 @@ def in_natural_order(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: (folder_key(path.parent), _natural(path.name)))
 
 
-def originals_in(folder: Path, but_for: Collection[str]) -> list[Path]:
+def photos_in(folder: Path) -> list[Path]:
     with suppress(OSError):
-        names = (name for name in _list(folder)[1] if name not in but_for)
-        return [folder / name for name in names if not read_stamp(folder / name)]
+        return [folder / name for name in _list(folder)[1]]
     return []
+
+
+def originals_in(folder: Path, but_for: Collection[str]) -> list[Path]:
+    return [path for path in photos_in(folder) if path.name not in but_for and not read_stamp(path)]
 
 
 def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = None) -> Search:

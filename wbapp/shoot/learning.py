@@ -1,8 +1,8 @@
 """Learns a look from the white balances that the user chose."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +13,16 @@ from wbapp.colour.chromaticity import DEGREE, chromaticity_to_light, light_to_ch
 from wbapp.colour.lights import Light, angle
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import light_to_mired
+from wbapp.edits.choices import is_decided_here
 from wbapp.errors import UserError
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Origin
 from wbapp.resolving.look import Curve, Look
+from wbapp.shoot.dealings import Dealings
 from wbapp.shoot.entry import Entry
+from wbapp.sidecars.beside import duplicates_of, files_beside, read_beside
+from wbapp.sidecars.chosen import choice_in
+from wbapp.sidecars.setting import Setting
 from wbapp.words import counted
 
 FEWEST, ENOUGH = 15, 50
@@ -36,7 +41,8 @@ class Candidate(NamedTuple):
 
     path: Path
     analysis: Analysis
-    chosen_here: Light | None
+    chosen: Light | None
+    is_from_editor: bool
 
 
 class Example(NamedTuple):
@@ -64,17 +70,53 @@ def candidates(entries: Iterable[Entry]) -> list[Candidate]:
         is_own = decision.chooses_balance and not (
             decision.fix and decision.fix.origin is Origin.pasted
         )
-        found.append(Candidate(entry.path, analysis, entry.applied if is_own else None))
+        chosen = entry.applied if is_own else None
+        found.append(Candidate(entry.path, analysis, chosen, not is_decided_here(decision)))
     return sorted(found, key=lambda each: each.analysis.facts.taken or 0)
 
 
-def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
-    from wbapp.sidecars.chosen import chosen_light
+def with_catalogue(
+    photos: Iterable[Candidate], settings: Mapping[Path, Setting], dealings: Dealings
+) -> list[Candidate]:
+    """Lightroom's catalogue outranks any sidecar, but not what was decided here."""
+    files = files_beside(settings)
 
+    def chosen(photo: Candidate) -> Light | None:
+        path, setting = photo.path, settings.get(photo.path)
+        if not (setting and photo.is_from_editor):
+            return photo.chosen
+        sidecar = read_beside(path, files[path]).settings.get("lightroom")
+        if sidecar and sidecar.setting == replace(setting, is_marked=True):
+            return None
+        choice = choice_in("lightroom", setting, photo.analysis)
+        is_theirs = dealings.is_theirs(path, Origin.catalogue, setting, photo.analysis)
+        return choice.light if choice and is_theirs else None
+
+    return [each._replace(chosen=chosen(each)) for each in photos]
+
+
+def _in_duplicates(photos: Sequence[Candidate]) -> dict[Path, Light]:
+    """Return the newest choice in each photo's further versions in darktable."""
+    versions, found = duplicates_of(each.path for each in photos), dict[Path, Light]()
+    originals = files_beside(path for path, files in versions.items() if files)
+    for path, analysis, *_ in (each for each in photos if each.path in originals):
+        # A duplicate begins with its original's steps, which may be the app's.
+        first = read_beside(path, originals[path]).settings.get("darktable")
+        inherited = first and first.setting and first.setting.numbers
+        for file in versions[path]:
+            saved = read_beside(path, (file,)).settings.get("darktable")
+            if saved and saved.setting and saved.setting.numbers != inherited:
+                choice = choice_in("darktable", saved.setting, analysis)
+                found |= {path: choice.light} if choice and choice.light else {}
+    return found
+
+
+def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
+    in_duplicates = _in_duplicates([each for each in photos if not each.chosen])
     examples: dict[bool, list[Example]] = {True: [], False: []}
     sources: Counter[str] = Counter()
-    for path, analysis, here in photos:
-        wanted = here or chosen_light(path, analysis)
+    for path, analysis, chosen, is_from_editor in photos:
+        wanted, here = chosen or in_duplicates.get(path), not is_from_editor
         # Version 1.0 left no mark in its sidecars, and an editor may drop ours.
         if wanted and (here or angle(wanted, analysis.suggested) > _OWN_WORK_DEGREES):
             examples[analysis.camera.is_sensor].append(Example(analysis, wanted))

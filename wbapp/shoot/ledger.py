@@ -6,11 +6,13 @@ from pathlib import Path
 
 from wbapp.decoding.identity import Identity
 from wbapp.estimators.methods import METHODS
+from wbapp.metadata.times import retimed
 from wbapp.networks.catalogue import Weights
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Decision
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.resolving.result import Result
+from wbapp.sidecars.beside import Beside
 from wbapp.workers.analyser import Answer, Request
 
 
@@ -19,6 +21,7 @@ class Ledger:
         self.weights = weights
         self.identities: dict[Path, Identity] = {}
         """Of the files that can be read now."""
+        self.beside: dict[Path, Beside] = {}
         self.decisions: dict[Path, Decision] = {}
         self.requests: dict[Path, Request] = {}
         self.waiting: dict[Path, Request] = {}
@@ -54,6 +57,15 @@ class Ledger:
         self.fail(path, found)
         return is_news
 
+    def set_beside(self, path: Path, found: Beside) -> bool:
+        """Say whether its sidecars have changed. If its time has, it is to be asked for again."""
+        earlier, self.beside[path] = self.beside.get(path, Beside()), found
+        if found.taken != earlier.taken and (analysis := self.analyses.get(path)):
+            is_as_shot = not analysis.facts.retimed_by
+            if not (is_as_shot and retimed(analysis.facts, found.taken) is analysis.facts):
+                self.requests.pop(path, None)
+        return found != earlier
+
     def decide(self, decisions: Mapping[Path, Decision]) -> None:
         earlier = {path: self.decisions.get(path) for path in decisions}
         self.decisions.update(decisions)
@@ -87,7 +99,9 @@ class Ledger:
             self.fail(path, found)
             return True
         # A mask for each photo would make memory grow with the shoot.
-        self.analyses[path] = replace(found, estimate=replace(found.estimate, mask=None))
+        estimate = replace(found.estimate, mask=None)
+        facts = retimed(found.facts, self.beside.get(path, Beside()).taken)
+        self.analyses[path] = replace(found, facts=facts, estimate=estimate)
         self.waiting.pop(path, None)
         self.errors.pop(path, None)
         return True

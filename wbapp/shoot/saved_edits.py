@@ -1,14 +1,17 @@
 """One shoot's share of the saved edits: which record holds for each field of each photo."""
 
+import copy
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from wbapp.decoding.identity import Identity
+from wbapp.edits.choices import BALANCE_FIELDS, balance_of, fix_record, with_choices
+from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Numbers
 from wbapp.edits.former_edits import Inspector
 from wbapp.edits.records import (
     BEGUN,
@@ -22,9 +25,9 @@ from wbapp.edits.records import (
     new_time_and_id,
 )
 from wbapp.edits.store import EditStore
-from wbapp.edits.values import decision_of, encode, value_of
+from wbapp.edits.values import decode, encode, value_of
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision, differences
+from wbapp.resolving.decision import Decision, Origin, differences
 from wbapp.shoot.history import Step
 
 
@@ -39,6 +42,8 @@ class Loaded:
     """Fixed photos that are gone from folders which are still there."""
     trouble: list[str]
     has_former: bool
+    handed: dict[tuple[str, str], set[tuple[str, Numbers]]] = field(default_factory=dict)
+    """All the balances that editors were ever given, with their fields, by folder and name."""
 
 
 class SavedEdits:
@@ -83,10 +88,11 @@ class SavedEdits:
             gathered = self.store.load(photos, folders, self._inspector, mends=self.saves)
         held = {location: latest(records) for location, records in gathered.records.items()}
         passed_on = _passed_on(gathered.records, held, photos)
-        absent = (each for each in held if each not in photos and value_of(held[each], "fix"))
+        absent = (each for each in held if each not in photos and _has_fix(held[each]))
         culled = _culled(absent, photos)
         trouble = list(dict.fromkeys(gathered.trouble))
-        return Loaded(locations, folders, held, passed_on, culled, trouble, gathered.has_former)
+        has_former, handed = gathered.has_former, _handed(gathered.records)
+        return Loaded(locations, folders, held, passed_on, culled, trouble, has_former, handed)
 
     def take_in(self, loaded: Loaded) -> set[Location]:
         """Return where there is news. What was decided here meanwhile is newer, and stays."""
@@ -100,7 +106,25 @@ class SavedEdits:
         return news
 
     def decision(self, location: Location) -> Decision:
-        return decision_of(self._held.get(location, {}))
+        return with_choices(self.held(location))
+
+    def held(self, location: Location) -> Fields:
+        return self._held.get(location, {})
+
+    def was_handed(self, location: Location, editors: Iterable[Origin], numbers: Numbers) -> bool:
+        handed = self._last.handed.get((location.folder, location.name), ())
+        return any((HANDED[editor], numbers) in handed for editor in editors)
+
+    def catalogued(self) -> dict[Location, Numbers]:
+        """Return the balances that Lightroom's plug-in has told of."""
+        told = {location: value_of(held, CATALOGUED) for location, held in self._held.items()}
+        return {location: numbers for location, numbers in told.items() if numbers}
+
+    def copy(self) -> "SavedEdits":
+        """Return one that no later change reaches."""
+        other = copy.copy(self)
+        other.locations, other._held = dict(self.locations), dict(self._held)
+        return other
 
     def stand_in(self, location: Location) -> Analysis | None:
         return value_of(self._held.get(location, {}), STAND_IN)
@@ -108,9 +132,9 @@ class SavedEdits:
     def fixed(self) -> dict[Location, Decision]:
         """Return the folders' photos that have a fix, whether or not they are still there."""
         return {
-            location: decision_of(fields)
+            location: with_choices(fields)
             for location, fields in self._held.items()
-            if value_of(fields, "fix") and location not in self._last.passed_on
+            if _has_fix(fields) and location not in self._last.passed_on
         }
 
     def link(self, folder: str, others: Iterable[str]) -> None:
@@ -130,9 +154,19 @@ class SavedEdits:
         for path, after in step.after.items():
             if (pair := (id(step.before[path]), id(after))) not in compared:
                 compared[pair] = differences(step.before[path], after)
-            if compared[pair] and path in self.locations:
-                changes[self.locations[path]] = compared[pair]
+            if (values := compared[pair]) and (location := self.locations.get(path)):
+                # An editor's choice hides what these fields hold, so all of them are saved.
+                has_choices = not self.held(location).keys().isdisjoint(CHOSEN.values())
+                is_whole = has_choices and not values.keys().isdisjoint(BALANCE_FIELDS)
+                changes[location] = values | balance_of(after) if is_whole else values
         self.keep(changes)
+
+    def note(self, location: Location, records: Collection[Record]) -> None:
+        """Take in what an editor's files say. It counts even in a shoot that is not saved."""
+        new = latest(records)
+        self._held[location] = self.held(location) | new
+        if self.saves:
+            self.store.keep({location: new})
 
     def keep(self, changes: Mapping[Location, Mapping[str, Any]]) -> None:
         """Save new values of some fields. The photos' other fields are not touched."""
@@ -155,6 +189,19 @@ class SavedEdits:
         self.store.keep(new)
 
 
+def _has_fix(held: Fields) -> bool:
+    return fix_record(held) is not None and with_choices(held).fix is not None
+
+
+def _handed(records: Records) -> dict[tuple[str, str], set[tuple[str, Numbers]]]:
+    handed, fields = defaultdict(set), set(HANDED.values())
+    for location, own in records.items():
+        for record in own:
+            if record.field in fields and (value := decode(record.field, record.value)):
+                handed[location.folder, location.name].add((record.field, value.numbers))
+    return dict(handed)
+
+
 def _led_from(folder: str, records: Records) -> list[str]:
     others = value_of(latest(records.get(Location.of_folder(folder), ())), LED_FROM) or ()
     return [os.path.realpath(os.path.join(folder, other)) for other in others]
@@ -174,10 +221,10 @@ def _passed_on(
     records: Records, held: Mapping[Location, Fields], present: Mapping[Location, object]
 ) -> set[Location]:
     """Of the names that have had one fix, it belongs to those in use, or else to the last."""
-    holders = defaultdict(list)
+    holders, fields_with_fixes = defaultdict(list), {"fix", *CHOSEN.values()}
     for location, own in records.items():
         for record in own:
-            if record.field == "fix":
+            if record.field in fields_with_fixes:
                 holders[location.picture, record].append(location)
 
     def rank(location: Location) -> tuple[bool, int, Location]:
@@ -186,6 +233,6 @@ def _passed_on(
     return {
         location
         for location, fields in held.items()
-        if "fix" in fields and location not in present
-        if location != max(holders[location.picture, fields["fix"]], key=rank)
+        if location not in present and (fix := fix_record(fields))
+        if location != max(holders[location.picture, fix], key=rank)
     }

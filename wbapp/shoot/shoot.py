@@ -11,16 +11,19 @@ from wbapp.decoding.identity import Identity
 from wbapp.edits.store import EditStore
 from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
-from wbapp.resolving.decision import UNDECIDED, Decision
+from wbapp.resolving.decision import UNDECIDED, Decision, Origin
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.company import Company, others_in
+from wbapp.shoot.dealings import Dealings
+from wbapp.shoot.editor_choices import EditorChoices, look_beside
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile, in_natural_order
 from wbapp.shoot.history import History, Step
 from wbapp.shoot.ledger import Ledger
 from wbapp.shoot.saved_edits import Loaded, SavedEdits
 from wbapp.shoot.scheduler import Scheduler
+from wbapp.sidecars.beside import Beside
 from wbapp.workers.analyser import Answer, Request
 from wbapp.workers.batch import Batch
 
@@ -39,6 +42,7 @@ class Listener(NamedTuple):
 class _OnDisk(NamedTuple):
     files: dict[Path, Identity | Exception]
     edits: Loaded | None
+    beside: dict[Path, Beside]
 
 
 class Shoot:
@@ -67,11 +71,12 @@ class Shoot:
         self._by_path.update((entry.path, entry) for entry in self.entries)
         self._edits = SavedEdits(store, self.analyser, saves=saves) if store else None
         self._company = self._edits and Company(self._ledger, self._edits, self._by_path)
+        self._choices = self._edits and EditorChoices(self._ledger, self._edits)
         self._paths = list(self._by_path)
         """With those of their company."""
         self._has_company = self._is_regrouping = self._regroups_again = False
         self._is_stale = True
-        self._is_seeking = False
+        self._is_seeking = self._has_sought_choices = False
         if photos:
             self._take_in(self._look_at_disk(self._paths, {}, thorough=True))
 
@@ -127,6 +132,18 @@ class Shoot:
         if self.store:
             self.store.flush()
 
+    def dealings(self) -> Dealings:
+        """A shoot without edits reads them for this, since it too must not overwrite a choice."""
+        if not (edits := self._edits):
+            edits = SavedEdits(EditStore(), self.analyser, saves=False)
+            edits.take_in(edits.load(self._ledger.identities))
+        return Dealings(edits, has_fixes=self._edits is not None)
+
+    def set_choices_aside(self, editor: Origin) -> None:
+        """Go on as if nothing had been chosen in that editor. Only for a shoot that is analysed."""
+        if self._choices and (changed := self._choices.set_aside(self._by_path, editor)):
+            self._ledger.decide(changed)
+
     def requests(self) -> list[Request]:
         return list(self._ledger.waiting.values())
 
@@ -177,7 +194,14 @@ class Shoot:
         self._check(partial(self._look_at_disk, paths, known, thorough=not only), then)
 
     def _record(self, answers: Iterable[Answer]) -> list[Path]:
-        return [answer[0].path for answer in answers if self._ledger.record(answer)]
+        news = [answer[0].path for answer in answers if self._ledger.record(answer)]
+        self._notice_choices(news)
+        return news
+
+    def _notice_choices(self, paths: Iterable[Path]) -> bool:
+        if changed := self._choices and self._choices.notice(paths):
+            self._ledger.decide(changed)
+        return bool(changed)
 
     def _finish(self) -> None:
         company, edits = self._company, self._edits
@@ -192,8 +216,17 @@ class Shoot:
                 return self._look_at_disk(others_in(folders, locations), known, thorough=False)
 
             self._check(look, self._company_found)
+        elif company and may_seek and not self._has_sought_choices:
+            self._has_sought_choices = self._is_seeking = True
+            search = company.search_for_choices(self.analyser)
+            self.scheduler.run("disk", search, self._choices_sought)
         elif self._is_stale:
             self._regroup()
+
+    def _choices_sought(self, found: bool | None) -> None:
+        assert self._company
+        self._company.has_choices = bool(found)
+        self._company_found()
 
     def _company_found(self) -> None:
         self._is_seeking = False
@@ -214,18 +247,22 @@ class Shoot:
     ) -> _OnDisk:
         """Any thread may call this."""
         found = dict(zip(paths, self.analyser.identify(paths), strict=True))
+        beside = look_beside(paths, self.analyser)
         if not (edits := self._edits):
-            return _OnDisk(found, None)
+            return _OnDisk(found, None, beside)
         readable = {path: now for path, now in (known | found).items() if isinstance(now, Identity)}
         folders = {os.path.realpath(folder) for folder in {path.parent for path in paths}}
         has_news = thorough or readable != known or edits.store.has_news(folders)
-        return _OnDisk(found, edits.load(readable) if has_news else None)
+        # What a hand-off has noted tells whose a changed sidecar's balance is.
+        has_news |= any(beside[path] != self._ledger.beside.get(path) for path in paths)
+        return _OnDisk(found, edits.load(readable) if has_news else None, beside)
 
     def _take_in(self, found: _OnDisk) -> bool:
         """Say if there was any news."""
         ledger, edits = self._ledger, self._edits
         former = self.trouble, edits and edits.culled
         changed = [path for path, now in found.files.items() if ledger.set_file(path, now)]
+        saved = [path for path, now in found.beside.items() if ledger.set_beside(path, now)]
         newcomers = [path for path in changed if path not in ledger.decisions]
         decisions = dict.fromkeys(newcomers, UNDECIDED)
         if edits and found.edits:
@@ -240,8 +277,11 @@ class Shoot:
             options = self.options_for_company or {}
             decisions |= {path: replace(decisions[path], **options) for path in others}
         ledger.decide(decisions)
-        ledger.ask(changed)
-        return bool(changed or decisions or (self.trouble, edits and edits.culled) != former)
+        waiting = self.waiting
+        ledger.ask([*changed, *saved])
+        has_news = self._notice_choices([*saved, *decisions]) or self.waiting != waiting
+        has_news |= (self.trouble, edits and edits.culled) != former
+        return bool(changed or decisions or has_news)
 
     def _regroup(self) -> None:
         self._regroups_again = self._is_regrouping

@@ -28,6 +28,10 @@ class Balance:
     grade: Grade | None = None
     """For a rendered photo that is to change."""
     flagged: bool = False
+    exposure: float | None = None
+    """Stops from where the editor starts a photo. None leaves it as it is."""
+    keeps_theirs: bool = False
+    """The sidecar's white balance is the user's, and stays."""
 
     @property
     def rendered(self) -> bool:
@@ -36,13 +40,22 @@ class Balance:
     @property
     def camera(self) -> Camera:
         if self.facts.stated_camera is None:
-            raise NoSidecarError("this camera's lights have no kelvin in that editor")
+            raise no_kelvins(self.facts)
         return self.facts.stated_camera
 
     def checked_grade(self) -> Grade | None:
         if self.grade and self.grade.error > _WORST_GRADE:
             raise NoSidecarError("that editor's curves cannot follow this correction")
         return self.grade
+
+
+def no_kelvins(facts: Facts) -> NoSidecarError:
+    if facts.has_matrix:
+        return NoSidecarError("this camera's lights have no kelvin in that editor")
+    return NoSidecarError(
+        f"no colour matrix is known for the {facts.camera_name or 'camera'}, and kelvins would be "
+        "wrong without one (Lightroom Classic and Adobe's free DNG Converter install it)"
+    )
 
 
 def check_range(editor: str, name: str, value: float, low: float, high: float) -> None:

@@ -32,13 +32,19 @@ class History:
         self._xmp, self._list, self._items = xmp, listed, listed.findall(f"{RDF}li")
         end = int(xmp[f"{DT}history_end"] or -1)
         self._end = len(self._items) if end < 0 else min(end, len(self._items))
-        done = (item for item in self._items[: self._end] if _field(item, "multi_priority") == "0")
-        self._current = {_field(item, "operation"): item for item in done}
-        self._added: list[Element] = []
+        steps = self._items[: self._end]
+        self._done = [item for item in steps if _field(item, "multi_priority") == "0"]
+        self._current = {_field(item, "operation"): item for item in self._done}
+        self.added: list[Element] = []
         self.awaits_presets = xmp[f"{DT}auto_presets_applied"] != "1"
 
     def has(self, operation: str) -> bool:
         return operation in self._current
+
+    def was_changed(self, operation: str) -> bool:
+        """Say if it has other settings than it first had. A compressed history does not tell."""
+        own = (item for item in self._done if _field(item, "operation") == operation)
+        return len({(_field(item, "enabled"), _field(item, "params")) for item in own}) > 1
 
     def version(self, operation: str) -> int:
         return int(_field(self._current[operation], "modversion") or 0)
@@ -59,17 +65,17 @@ class History:
         fields = {"num": 0, "operation": operation, "enabled": int(enabled), "modversion": version}
         fields |= {"params": params.hex(), "multi_name": "", "multi_priority": 0}
         attributes = {f"{DT}{name}": str(value) for name, value in fields.items()}
-        self._added.append(etree.Element(f"{RDF}li", attributes))
+        self.added.append(etree.Element(f"{RDF}li", attributes))
 
     def amend(self, operation: str, params: bytes) -> None:
         """Change a module's settings, and keep its blending and masks."""
         if params != self.params(operation):
-            self._added.append(step := copy.deepcopy(self._current[operation]))
+            self.added.append(step := copy.deepcopy(self._current[operation]))
             put(step, f"{DT}params", params.hex())
 
     def finish(self) -> None:
         """Steps that the user has undone stay after ours, where they can be redone."""
-        items, end, added = self._items, self._end, self._added
+        items, end, added = self._items, self._end, self.added
         position = self._list.index(items[end]) if end < len(items) else len(self._list)
         self._list[position:position] = added
         for number, item in enumerate(self._list.findall(f"{RDF}li")):

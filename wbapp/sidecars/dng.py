@@ -4,16 +4,17 @@ from pathlib import Path
 
 import exiv2
 
-from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
 from wbapp.metadata.descriptions import Description
 from wbapp.metadata.stamps import sealed
+from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import Target
-from wbapp.sidecars.lightroom import CRS
+from wbapp.sidecars.lightroom import CRS, put_exposure
 
 
-def balanced_dng(source: Path, light: Light, target: Target) -> bytearray:
-    """Return a copy of a DNG whose as-shot white balance is this light."""
+def balanced_dng(source: Path, edit: Edit, target: Target) -> bytearray:
+    """Return a copy of a DNG whose as-shot white balance is the edit's light."""
+    light = edit.light
     try:
         image = exiv2.ImageFactory.open(source.read_bytes())
         image.readMetadata()
@@ -24,6 +25,8 @@ def balanced_dng(source: Path, light: Light, target: Target) -> bytearray:
         exif["Exif.Image.AsShotNeutral"] = exiv2.URationalValue(neutral)
         if xmp[f"{CRS}WhiteBalance"]:
             xmp[f"{CRS}WhiteBalance"] = "As Shot"
+        if edit.exposure:
+            put_exposure(xmp, edit.exposure)
         xmp.flag(target.label) if target.label else xmp.unflag()
         xmp.stamp(target.stamp)
         xmp.put_into(image)

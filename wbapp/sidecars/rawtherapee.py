@@ -1,5 +1,8 @@
 """RawTherapee."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
 from wbapp.colour.lights import CameraLight, Light
@@ -10,10 +13,13 @@ from wbapp.sidecars.balance import Balance, NoSidecarError, check_range
 from wbapp.sidecars.grade import KNOTS
 from wbapp.sidecars.keyfile import KeyFile
 from wbapp.sidecars.rawtherapee_install import default_profile, release
+from wbapp.sidecars.setting import Known, Setting, cast_removed_by
 
 WORKING_SPACE = "prophoto"
 _HONOURS_ANALOG_BALANCE = 5, 11
 _SPLINE, _YELLOW = "1", "2"
+_SLIDERS_DIGITS = 3
+"""Opening a photo rounds its tint to these."""
 # Kelvin and xy of the white that RawTherapee means by it: a black body up to 4000 K and daylight
 # above, seen by its table of the 10 degree observer, which lacks the row for 560 nm.
 WHITES = np.array([
@@ -38,15 +44,40 @@ def _ignored_gains(facts: Facts) -> Array:
     return analog if (analog != 1).any() and release() < _HONOURS_ANALOG_BALANCE else np.ones(3)
 
 
-def light_of(kelvin: float, green: float, facts: Facts, *, two_degrees: bool) -> Light | None:
-    """Return the light that RawTherapee removes at these settings."""
-    if not facts.stated_camera or min(kelvin, green) <= 0:
+def setting_in(content: bytes) -> Setting | None:
+    """Its numbers are temperature, tint, the blue/red equaliser, and 1 for the 2° observer."""
+    profile = KeyFile(content)
+    value = partial(profile.get, "White Balance")
+    method = value("Setting").lower()
+    if method in ("", "camera") or method.startswith("aut") or value("Enabled") == "false":
         return None
+    kelvin, green, equal = (float(value(key) or 1) for key in ("Temperature", "Green", "Equal"))
+    if not value("Temperature") or not all(0 < each < 1e6 for each in (kelvin, green, equal)):
+        return None
+    two_degrees = value("StandardObserver") == "TWO_DEGREES"
+    is_as_written = equal == 1 and not two_degrees
+    is_graded = _has_our_curves(profile) and profile.get("RGB Curves", "Enabled") == "true"
+    return Setting(
+        (round(kelvin), round(green, _SLIDERS_DIGITS), round(equal, _SLIDERS_DIGITS), two_degrees),
+        is_marked=is_as_written and profile.get("wbapp", "Wrote") == f"{kelvin:.0f} {green:.4f}",
+        is_over_a_grade=is_graded,
+    )
+
+
+def light_of(numbers: tuple[float, ...], known: Known) -> Light | None:
+    """Return the light that RawTherapee removes at these settings."""
+    (kelvin, green, equal, two_degrees), facts = numbers, known.facts
     if two_degrees:
         xyz = mired_to_xyz(1e6 / kelvin, 0) if kelvin <= 4000 else daylight_to_xyz(kelvin)
     else:
         xyz = xy_to_xyz([np.interp(-1 / kelvin, -1 / WHITES[:, 0], WHITES[:, i]) for i in (1, 2)])
-    white = XYZ_TO_SRGB @ xyz / (1, green, 1)
+    towards_red = 1 + (1 - equal) / 2  # As ColorTemp::temp2mul has it.
+    red, _, blue = XYZ_TO_SRGB @ (xyz * (towards_red, 1, 1 / towards_red))
+    white = np.array([red, XYZ_TO_SRGB[1] @ xyz / green, blue])
+    if not known.camera.is_sensor:
+        return cast_removed_by(white)
+    if not facts.stated_camera:
+        return None
     return CameraLight(facts.stated_camera.from_srgb @ white / _ignored_gains(facts))
 
 
@@ -61,25 +92,45 @@ def temperature_and_green(balance: Balance) -> tuple[int, float]:
     check_range("RawTherapee", "temperature", kelvins[best] * reachable, 1500, 60_000)
     divisor = green[best] / (red[best] + blue[best]) * (light[0] + light[2]) / light[1]
     check_range("RawTherapee", "tint", divisor, 0.02, 10)
-    return int(kelvins[best]), float(divisor)
+    return int(kelvins[best]), round(float(divisor), _SLIDERS_DIGITS)
+
+
+def start(balance: Balance) -> bytes:
+    """A sidecar is laid over neutral settings, so a new one has to carry the default look."""
+    profile = KeyFile(default_profile(rendered=balance.rendered))
+    profile.put("Version", {"Version": "349"})
+    return profile.to_bytes()
+
+
+def _compensation(content: bytes) -> float:
+    return float(KeyFile(content).get("Exposure", "Compensation") or 0)
+
+
+def exposure_in(content: bytes, balance: Balance) -> float:
+    return _compensation(content) - _compensation(default_profile(rendered=balance.rendered))
 
 
 def merge(existing: bytes | None, balance: Balance) -> bytes:
-    # A sidecar is laid over neutral settings, so a new one has to carry the default look itself.
-    profile = KeyFile(existing or default_profile(rendered=balance.rendered))
-    if not existing:
-        profile.put("Version", {"Version": "349"})
-    (_grade if balance.rendered else _balance)(profile, balance)
+    profile = KeyFile(existing or start(balance))
+    if not balance.keeps_theirs:
+        (_grade if balance.rendered else _balance)(profile, balance)
+    if balance.exposure is not None:
+        stops = balance.exposure + _compensation(default_profile(rendered=balance.rendered))
+        profile.put("Exposure", {"Auto": "false", "Compensation": f"{stops:.2f}"})
     _flag(profile, balance.flagged)
     return profile.to_bytes()
 
 
 def _balance(profile: KeyFile, balance: Balance) -> None:
     kelvin, green = temperature_and_green(balance)
+    with suppress(ValueError):
+        present = setting_in(profile.to_bytes())
+        if present and present.numbers == (kelvin, green, 1, False):  # Saved with other digits.
+            return
     keys = {"Enabled": "true", "Setting": "Custom", "Temperature": str(kelvin)}
     keys |= {"Green": f"{green:.4f}", "Equal": "1", "StandardObserver": "TEN_DEGREES"}
     profile.put("White Balance", keys)
-    profile.put("wbapp", {"Wrote": f"{kelvin} {green:.4f}"})  # So that no look is learned from it.
+    profile.put("wbapp", {"Wrote": f"{kelvin} {green:.4f}"})
 
 
 def _has_our_curves(profile: KeyFile) -> bool:

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import struct
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -11,14 +13,14 @@ from typing import NamedTuple
 from wbapp.atomic import write_whole
 from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
-from wbapp.metadata.descriptions import FLAG_KEYWORD
+from wbapp.metadata.descriptions import FLAG_KEYWORD, LARGEST_SIDECAR
 from wbapp.metadata.xmp import WBAPP, Xmp
-from wbapp.sidecars import darktable, lightroom, rawtherapee
+from wbapp.sidecars import darktable, darktable_reading, lightroom, rawtherapee
 from wbapp.sidecars.balance import Balance, NoSidecarError
 from wbapp.sidecars.keyfile import KeyFile
+from wbapp.sidecars.setting import Setting
 
-_LARGEST_SIDECAR = 200 * 2**20
-_LABEL_OR_KEYWORD = f'the yellow label or, where you had a label, the keyword "{FLAG_KEYWORD}"'
+_KEYWORD = f'the keyword "{FLAG_KEYWORD}"'
 _UNSEALED = b"0" * 16
 _NUMBER = rb"[0-9]+\.[0-9]+"
 _MARK = re.compile(
@@ -42,6 +44,10 @@ def _mark_key_file(content: bytes, mark: str) -> bytes:
 class Editor(NamedTuple):
     title: str
     sidecar_name: Callable[[Balance], str]
+    start: Callable[[Balance], bytes]
+    """What a new sidecar has to hold, for the editor to do as it would have done without one."""
+    setting_in: Callable[[bytes], Setting | None]
+    exposure_in: Callable[[bytes, Balance], float]
     merge: Callable[[bytes | None, Balance], bytes]
     mark: Callable[[bytes, str], bytes]
     next_step: str
@@ -59,16 +65,22 @@ EDITORS = {
     "lightroom": Editor(
         "Lightroom",
         lightroom.sidecar_name,
+        lightroom.start,
+        lightroom.setting_in,
+        lightroom.exposure_in,
         lightroom.merge,
         _mark_xmp,
         "For photos in its catalogue already, first choose Metadata > Save Metadata to Files, or "
         "the next step wipes your unsaved edits. If there were any, hand off again. Then choose "
         "Metadata > Read Metadata from Files.",
-        _LABEL_OR_KEYWORD,
+        _KEYWORD,
     ),
     "rawtherapee": Editor(
         "RawTherapee",
         rawtherapee.sidecar_name,
+        rawtherapee.start,
+        rawtherapee.setting_in,
+        rawtherapee.exposure_in,
         rawtherapee.merge,
         _mark_key_file,
         "It reads them when it next opens the folder.",
@@ -78,13 +90,24 @@ EDITORS = {
     "darktable": Editor(
         "darktable",
         darktable.sidecar_name,
+        darktable.start,
+        darktable_reading.setting_in,
+        darktable.exposure_in,
         darktable.merge,
         _mark_xmp,
         'For photos imported already, turn on "look for updated XMP files on startup".',
-        _LABEL_OR_KEYWORD,
+        _KEYWORD,
         darktable.WORKING_SPACE,
     ),
 }
+
+
+class Held(NamedTuple):
+    """What an editor has for a photo."""
+
+    setting: Setting | None
+    exposure: float
+    """Stops from where the editor starts a photo."""
 
 
 class Sidecar:
@@ -93,6 +116,13 @@ class Sidecar:
         path = balance.photo.with_name(self._editor.sidecar_name(balance))
         capitals = path.with_suffix(path.suffix.upper())
         self.path = capitals if not path.exists() and capitals.exists() else path
+
+    def held(self, balance: Balance) -> Held:
+        with self._plain_errors():
+            if not (content := _read(self.path)):
+                return Held(None, 0.0)
+            exposure = round(self._editor.exposure_in(content, balance), 2)
+            return Held(self._editor.setting_in(content), exposure)
 
     def earlier_light(self) -> Light | None:
         """Return the light that the app last wrote into it."""
@@ -110,7 +140,7 @@ class Sidecar:
         try:
             with self._plain_errors():
                 existing = _read(self.path)
-                merged = self._editor.merge(existing, balance)
+                merged = self._editor.merge(existing or self._editor.start(balance), balance)
                 if self._are_alike(existing, merged):
                     return False
                 if existing and not _is_as_written(existing):
@@ -138,6 +168,8 @@ class Sidecar:
         except UserError as error:
             outcome = "is left alone" if self.path.exists() else "is not written"
             raise UserError(f"{self.path.name} {outcome}: {error}") from error
+        except (ArithmeticError, ValueError, struct.error, zlib.error) as error:
+            raise UserError(f"{self.path.name} is left alone: its settings are damaged") from error
         except OSError as error:
             raise UserError(f"could not write {self.path}: {describe(error)}") from error
 
@@ -161,7 +193,7 @@ def _is_as_written(content: bytes) -> bool:
 def _read(path: Path) -> bytes | None:
     if not path.exists():
         return None
-    if not path.is_file() or path.stat().st_size > _LARGEST_SIDECAR:
+    if not path.is_file() or path.stat().st_size > LARGEST_SIDECAR:
         raise UserError("it is not a sidecar")
     if not path.stat().st_mode & 0o222:
         raise UserError("it is marked read-only")

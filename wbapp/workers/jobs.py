@@ -1,7 +1,7 @@
 """What a decoder process is asked to do. It keeps its last file open from one job to the next."""
 
 import gc
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wbapp.colour.casts import NO_CAST
@@ -9,7 +9,7 @@ from wbapp.decoding.identity import signature
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.palette import Palette
-from wbapp.photos.photo import Facts, Photo, Source
+from wbapp.photos.photo import Facts, Photo, RawColour, Source
 from wbapp.photos.sample import Chart, Sample
 from wbapp.photos.thumbnail import Thumbnail
 from wbapp.rendering.edit import Edit
@@ -84,6 +84,11 @@ def detail(path: Path, box: tuple[int, int, int, int], longest_side: int) -> Pho
     return _open(path).photo().cropped(*box).fitted(longest_side)
 
 
+def automatic_stops(path: Path) -> float:
+    colour = _open(path).source.thumbnail.colour
+    return colour.automatic_stops if isinstance(colour, RawColour) else 0.0
+
+
 def grade(path: Path, edit: Edit, working_space: str) -> Grade:
     return fit_grade(_open(path).source.thumbnail, edit, working_space)
 
@@ -93,7 +98,9 @@ def export(path: Path, edit: Edit, target: Target, options: ExportOptions) -> No
     from wbapp.sidecars.dng import balanced_dng
 
     if options.format == BALANCED_DNG:
-        export.write_export(target, balanced_dng(path, edit.light, target))
+        if edit.auto_exposure:
+            edit = replace(edit, exposure=edit.exposure + automatic_stops(path))
+        export.write_export(target, balanced_dng(path, edit, target))
         return
     opened = _open(path, whole=edit.light != NO_CAST and not options.longest_side).source
     _last.clear()

@@ -14,6 +14,7 @@ from wbapp.gui.actions.help import Manual
 from wbapp.gui.actions.looks import Looks
 from wbapp.gui.actions.parts import Parts
 from wbapp.gui.deliver.dialogs import ExportDialog, SidecarDialog
+from wbapp.gui.deliver.plug_ins import InstallQuestion
 from wbapp.gui.threads import Latest
 from wbapp.gui.viewer import monitor
 from wbapp.networks.catalogue import Weights
@@ -51,6 +52,9 @@ class Commands:
     def write_sidecars(self) -> None:
         dialog, deliveries = SidecarDialog(self._window, self._workspace), self._parts.deliveries
         self._show(dialog, lambda: deliveries.write_sidecars(dialog.entries, *dialog.choices()))
+
+    def install_plug_in(self) -> None:
+        InstallQuestion(self._window).open()
 
     def save_report(self) -> None:
         self._save("Save Report", "CSV (*.csv)", "lights.csv", self._parts.deliveries.save_report)

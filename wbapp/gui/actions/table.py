@@ -82,6 +82,8 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
                  can_deliver),
             Item("sidecars", "Write &Sidecars…", ask.write_sidecars, ["Ctrl+Shift+E"],
                  "Hand the white balance to your own editor", can_deliver, short="Sidecars"),
+            Item("plug_in", "&Install a Plug-in…", ask.install_plug_in, [],
+                 "Balance photos from inside Lightroom or darktable"),
             Item("report", "Save &Report…", ask.save_report, [], "Every light, as CSV",
                  can_deliver),
             Item("save_plot", "Save &Plot…", ask.save_plot, when=has_photo),

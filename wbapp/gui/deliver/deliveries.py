@@ -103,8 +103,9 @@ class Deliveries(QWidget):
         photos = [entry.source for entry in self._workspace.shoot]
 
         def begin(jobs: list[Job]) -> None:
+            dealings, with_copies = self._workspace.shoot.dealings(), copies is not None
             hand_off = HandOff(
-                editor, jobs, photos, copies, with_copies=copies is not None, even_out=even_out
+                editor, jobs, photos, dealings, copies, with_copies=with_copies, even_out=even_out
             )
             self._run(hand_off.run, hand_off.summary)
 

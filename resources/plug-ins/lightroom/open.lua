@@ -1,0 +1,1 @@
+require("round_trip")(true)
