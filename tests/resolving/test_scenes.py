@@ -97,7 +97,7 @@ def test_a_scene_settles_its_doubtful_photo_and_lessens_the_scatter():
     doubtful = shoot.entries[-1]
     assert doubtful.alone.estimate.peaks and not doubtful.needs_a_look
     assert mireds(shoot)[-1] == pytest.approx(250, abs=8)
-    assert 0.2 * noisy.std() < mireds(shoot)[:-1].std() < 0.7 * noisy.std()
+    assert 0.2 * noisy.std() < mireds(shoot)[:-1].std() < 0.8 * noisy.std()
 
 
 @pytest.mark.parametrize("evidence", [{"balance_was_auto": True}, SUNNY, {"flash": True}])

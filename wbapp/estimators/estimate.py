@@ -35,6 +35,10 @@ class Calibration:
     def uncertainty(self, spread: float) -> float:
         return math.hypot(self.scale * spread, self.floor)
 
+    def spread(self, uncertainty: float) -> float:
+        """Undo `uncertainty`."""
+        return math.sqrt(max(uncertainty**2 - self.floor**2, 0)) / (self.scale or 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:

@@ -15,6 +15,10 @@ _SHARPNESS = 1.7
 _DOUBT_IN_THE_OTHERS = 0.1
 """No light is ruled out by other photos, so a real change of light survives."""
 _ENOUGH_NEIGHBOURS, _ENOUGH_FOR_A_SHOOT = 2.0, 60
+_SURE_AND_UNSURE = 1.4, 2.5
+"""Degrees of error that a photo expects of itself."""
+_LEAST_HELP, _LEAST_HELP_WITHOUT_TIMES = 0.5, 0.15
+"""Frames that are known to be moments apart should still look alike, however sure each is."""
 _SAY_ON_WHETHER = 0.4
 """The neighbours' share in whether a JPEG has a cast. Under half, so its own word counts most."""
 
@@ -32,10 +36,21 @@ def from_neighbours(case: Case) -> Findings:
             own = case.posteriors[rows]
             support[rows] += weight * (own.sum(0) - own).clip(0) / (len(rows) - 1)
             company[rows] += weight
-    power = np.minimum(company / _ENOUGH_NEIGHBOURS, 1)[:, None] * (_SHARPNESS if is_raw else 1)
+    power = np.minimum(company / _ENOUGH_NEIGHBOURS, 1)[:, None]
+    if is_raw:
+        power = power * _SHARPNESS * _need_of_help(case)[:, None]
     if case.analyses[0].estimate.calibration.sure_of_a_cast is None:
         return Findings(_whether_and_which(case.posteriors, support, power))
     return Findings(_likelihoods(support, power))
+
+
+def _need_of_help(case: Case) -> Array:
+    """Return less for a photo that is sure alone. Others would only draw it to their lights."""
+    estimates = [analysis.estimate for analysis in case.analyses]
+    spreads = [each.calibration.spread(each.uncertainty or 0) for each in estimates]
+    is_timed = [analysis.facts.taken is not None for analysis in case.analyses]
+    least = np.where(is_timed, _LEAST_HELP, _LEAST_HELP_WITHOUT_TIMES)
+    return least + (1 - least) * np.interp(spreads, _SURE_AND_UNSURE, (0, 1))
 
 
 def _likelihoods(support: Array, power: Array) -> Array:

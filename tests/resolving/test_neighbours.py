@@ -1,9 +1,10 @@
-"""What the JPEGs of one scene tell each other."""
+"""What the photos of one scene tell each other."""
 
 import numpy as np
+import pytest
 
 from tests.estimators.test_restraint import CENTRES, hill
-from tests.resolving.made_up import shoot_of
+from tests.resolving.made_up import analysis, mireds, shoot_of
 from wbapp.colour.camera import SRGB
 from wbapp.colour.casts import NO_CAST, Cast
 from wbapp.estimators.estimate import Calibration
@@ -38,3 +39,14 @@ def test_a_borderline_photo_goes_with_its_scene():
 
 def test_a_photo_that_is_surely_right_stays_so_among_others_that_are_not():
     assert pooled(0.02, 0.02, 0.02, 0.95, 0.02, 0.02)[1][3] == 0
+
+
+def test_a_raw_that_is_sure_of_its_light_is_moved_less_than_one_that_is_not(monkeypatch):
+    def moved(width):
+        others = [analysis(200, second) for second in range(1, 9)]
+        odd = analysis(212, 4.5, width=width)
+        return mireds(shoot_of(odd))[0] - mireds(shoot_of(odd, *others))[0]
+
+    sure, unsure = moved(5), moved(30)
+    monkeypatch.setattr("wbapp.resolving.evidence.neighbours._LEAST_HELP", 1)
+    assert 0 < sure < 0.7 * moved(5) and unsure == pytest.approx(moved(30), rel=0.1)
