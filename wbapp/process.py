@@ -3,10 +3,18 @@
 import gc
 import logging
 import os
+import sys
+import warnings
 
 
 def prepare_app() -> None:
+    # A library's remarks name no photo and no way out. The app says itself what is wrong.
+    logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger("timm").setLevel(logging.ERROR)
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("QT_LOGGING_RULES", "qt.gui.*=false")
     # The app's own matrices are tiny, and idle BLAS threads spin on the decoders' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Torch makes a million objects. Collecting among them often is slow, and stalls every thread.

@@ -52,6 +52,7 @@ class Settings:
     export_side: int = 0
     export_space: str = "auto"
     export_gps: bool = True
+    export_copyright_only: bool = False
     editor: str = "lightroom"
 
     @classmethod

@@ -111,7 +111,7 @@ def test_an_export_of_a_dng_is_not_taken_for_a_dng(tmp_path, format):
 @needs_samples
 @needs_exiftool
 def test_an_export_does_not_point_to_the_gain_map_it_lost(tmp_path):
-    found = tags(exported(SAMPLES / "rendered/ultrahdr_gainmap.jpg", tmp_path))
+    found = tags(exported(SAMPLES / "rendered/ultrahdr_gainmap.jpg", tmp_path, format="tiff"))
     assert not [
         key for key, value in found.items() if "GainMap" in f"{key}{value}" and "File" not in key
     ]

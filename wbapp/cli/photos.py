@@ -117,6 +117,9 @@ def correct(
         ColourSpace, Option(help="auto is the source's own, and sRGB for RAW.")
     ] = ColourSpace.auto,
     gps: Annotated[bool, Option(help="Keep the source's GPS position.")] = True,
+    copyright_only: Annotated[
+        bool, Option("--copyright-only", help="Leave out all metadata but author and copyright.")
+    ] = False,
     opening: Opening,
     edits: Edits = True,
     gamma: Annotated[bool, Option("--gamma", help="Apply the semantic method's gamma.")] = False,
@@ -138,7 +141,7 @@ def correct(
     from wbapp.delivery.exports import Destination, Export
     from wbapp.rendering.options import ExportOptions
 
-    how = ExportOptions(format.value, quality, size, colour_space.value, gps)
+    how = ExportOptions(format.value, quality, size, colour_space.value, gps, copyright_only)
     wanted = changes.options() | {
         "gamma": gamma, "exposure": _stops(exposure), "sharpen": sharpen, "denoise": denoise,
     }  # fmt: skip

@@ -63,7 +63,9 @@ def open_source(path: Path, *, whole: bool = False) -> Source:
             raise PhotoError("not a file")
         if not (content := path.read_bytes()):
             raise PhotoError("the file is empty")
-        is_raw, is_dng = _raw_kind(content, suffix := path.suffix.lower())
+        if (suffix := path.suffix.lower()) == ".eip" and content.startswith(b"PK"):
+            raise PhotoError("it is a Capture One package; unpack it there, or unzip it")
+        is_raw, is_dng = _raw_kind(content, suffix)
         if is_raw:
             return RawSource(content, suffix, is_dng=is_dng)
         return RenderedSource(content, whole=whole)

@@ -8,6 +8,7 @@ from wbapp.delivery.job import Job, Outcome, Status
 from wbapp.delivery.naming import Namer, Slot
 from wbapp.delivery.stamps import WantedExport
 from wbapp.errors import UserError
+from wbapp.metadata.descriptions import unreadable_sidecars
 from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
@@ -61,10 +62,16 @@ class Export:
             if isinstance(done, Exception):
                 yield Outcome.failure(job.path, done, job)
             else:
-                losses = (
-                    () if done.status is Status.up_to_date else job.result.analysis.facts.losses
-                )
+                losses = () if done.status is Status.up_to_date else self._losses(job)
                 yield Outcome(job.path, done.status, job, done.path, remark=" ".join(losses))
+
+    def _losses(self, job: Job) -> list[str]:
+        facts, options = job.result.analysis.facts, self._to.options
+        unread = () if options.format == BALANCED_DNG else unreadable_sidecars(job.path)
+        return [
+            *(facts.losses_as_jpeg if options.format == "jpeg" else facts.losses),
+            *(f"{path.name} cannot be read, so nothing in it was carried over." for path in unread),
+        ]
 
     def _choose(self, job: Job) -> Slot:
         to = self._to

@@ -33,6 +33,22 @@ _STALE = re.compile(
 )
 # An editor rewrites these whenever it saves, though it may have changed nothing else.
 _BOOKKEEPING = re.compile(r"\{[^}]*/xap/1\.0/(mm/|\}(MetadataDate|ModifyDate|CreatorTool))")
+# The records of where a file was saved and what went into it, which name the user's folders.
+_HISTORY = re.compile(
+    r"\{[^}]*/(mm/\}(History|Ingredients|Pantry|Manifest)|photoshop/1\.0/\}History)$"
+)
+_LOCAL_PATH = re.compile(
+    r"(^|[\s\"'(=])(file:/|[A-Za-z]:[\\/]|\\\\\w|~/|/(Users|home|Volumes|mnt|media|run|tmp|var)/)"
+)
+_PATHS_NAME = re.compile("(file|folder|original|raw)path|lastURL", re.IGNORECASE)
+_RIGHTS = re.compile(
+    r"\{[^}]*/(elements/1\.1/\}(creator|rights)$|xap/1\.0/rights/|photoshop/1\.0/\}Credit$)"
+)
+_PANORAMA = "{http://ns.google.com/photos/1.0/panorama/}"
+_PANORAMAS_PIXELS = (
+    *("CroppedAreaImageWidth", "CroppedAreaImageHeight", "CroppedAreaLeft", "CroppedAreaTop"),
+    *("FullPanoWidth", "FullPanoHeight"),
+)
 _POSITION_NAME = re.compile("gps|latitude|longitude|longtitude|altitude", re.IGNORECASE)
 _POSITION_KEYWORD = re.compile(r"(^|\|)\s*(geo:\w+\s*=|geotagged\s*$)", re.IGNORECASE)
 
@@ -69,6 +85,35 @@ class Description(Xmp):
         self.unflag()
         for name in filter(_STALE.match, self.names()):
             self.remove(name)
+
+    def drop_local_paths(self) -> None:
+        """What the user has written in a caption or a keyword stays, whatever it looks like."""
+        for name in filter(_HISTORY.match, self.names()):
+            self.remove(name)
+        for element in list(self._tree.iter(etree.Element)):
+            if any(each.tag.startswith(DC) for each in (element, *element.iterancestors())):
+                continue
+            for attribute, text in element.items():
+                if _is_local_path(str(attribute), str(text)):
+                    del element.attrib[attribute]
+            parent = element.getparent()
+            if parent is not None and _is_local_path(element.tag, element.text or ""):
+                parent.remove(element)
+
+    def keep_rights_alone(self) -> None:
+        """A panorama's projection stays too, since it cannot be shown without."""
+        for name in self.names():
+            if not (_RIGHTS.match(name) or name.startswith(_PANORAMA)):
+                self.remove(name)
+
+    def scale_panorama(self, across: float, down: float) -> None:
+        for part in _PANORAMAS_PIXELS:
+            name, scale = (
+                f"{_PANORAMA}{part}Pixels",
+                across if part.endswith(("Width", "Left")) else down,
+            )
+            with suppress(ArithmeticError, ValueError):
+                self[name] = round(float(self[name] or "") * scale)
 
     def drop_position(self) -> None:
         for element in list(self._tree.iter(etree.Element)):
@@ -174,8 +219,13 @@ class Description(Xmp):
 
     def put_into(self, image: exiv2.Image) -> None:
         wrapper = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{}<?xpacket end="w"?>'
+        etree.cleanup_namespaces(self._tree)
         image.setXmpPacket(wrapper.format(etree.tostring(self._tree.getroot(), encoding="unicode")))
         image.writeXmpFromPacket(True)
+
+
+def _is_local_path(name: str, text: str) -> bool:
+    return not name.startswith(DC) and bool(_PATHS_NAME.search(name) or _LOCAL_PATH.search(text))
 
 
 def _properties(description: Element) -> list[str]:
@@ -213,12 +263,26 @@ def read_sidecars(photo: Path) -> list[Description]:
     return found
 
 
-def sidecar_digest(photo: Path) -> str:
-    """Return a digest of all that an export takes from sidecars, or nothing if it takes none."""
+def unreadable_sidecars(photo: Path) -> list[Path]:
+    unreadable = []
+    for path in sidecar_paths(photo):
+        try:
+            Xmp(path.read_bytes())
+        except (OSError, UserError):
+            unreadable.append(path)
+    return unreadable
+
+
+def sidecars_description(photo: Path) -> Description:
     merged = Description(None)
     for each in read_sidecars(photo):
         merged.take_from(each)
-    facts = merged.statements()
+    return merged
+
+
+def sidecar_digest(photo: Path) -> str:
+    """Return a digest of all that an export takes from sidecars, or nothing if it takes none."""
+    facts = sidecars_description(photo).statements()
     return digest(facts) if facts else ""
 
 
@@ -235,5 +299,4 @@ def inherited_xmp(photo: Path | None, content: bytes, original: exiv2.Image | No
         part.drop_stale()
     for part in (*parts, *(read_sidecars(photo) if photo else ())):
         description.take_from(part)
-    etree.cleanup_namespaces(description._tree)
     return description

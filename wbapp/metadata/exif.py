@@ -8,6 +8,7 @@ from typing import Any
 
 import exiv2
 
+from wbapp.metadata.serials import internal_serial
 from wbapp.photos.photo import Facts
 
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
@@ -84,15 +85,16 @@ def read_facts(image: exiv2.Image | None, size: tuple[int, int]) -> Facts:
         image, "Exif.Photo.WhiteBalance", "Exif.Nikon3.WhiteBalance", "Exif.CanonSi.WhiteBalance"
     )
     flash = exif_text(image, "Exif.Photo.Flash", "Exif.Image.Flash")
+    model = exif_text(image, "Exif.Image.Model", "Exif.PanasonicRaw.Model")
     return Facts(
         size,
-        camera_name=exif_text(image, "Exif.Image.Model", "Exif.PanasonicRaw.Model"),
+        camera_name=model,
         taken=_taken(image),
         utc_offset=utc_offset(exif_text(image, "Exif.Photo.OffsetTimeOriginal")),
         balance_was_set=mode not in ("", "0") and "AUTO" not in mode.upper(),
         balance_was_auto=mode == "0" or "AUTO" in mode.upper(),
         maker=exif_text(image, "Exif.Image.Make", "Exif.PanasonicRaw.Make"),
-        serial=described(image, exiv2.serialNumber),
+        serial=described(image, exiv2.serialNumber) or internal_serial(image, model),
         iso=_amount(image, exiv2.isoSpeed),
         shutter=_amount(image, exiv2.exposureTime),
         aperture=_amount(image, exiv2.fNumber),

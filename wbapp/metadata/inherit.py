@@ -11,9 +11,17 @@ import exiv2
 from wbapp.colour.profiles import Space
 from wbapp.errors import UserError, describe
 from wbapp.metadata import jpeg
-from wbapp.metadata.descriptions import inherited_xmp, is_position
+from wbapp.metadata.corrections import correct_place, correct_time
+from wbapp.metadata.descriptions import (
+    Description,
+    inherited_xmp,
+    is_position,
+    sidecars_description,
+)
 from wbapp.metadata.exif import described, exif_text, read_metadata
+from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.stamps import Stamp, sealed
+from wbapp.metadata.xmp import EXIF
 from wbapp.photos.photo import Facts
 
 # Copied wholesale, EXIF would make an export look like a RAW, turn it twice, and bring along an
@@ -24,6 +32,11 @@ _KEPT_EXIF = re.compile(
     r"|InteroperabilityTag|CFAPattern|ColorSpace|Gamma|ComponentsConfiguration"
     r"|Subject(Area|Location)|0x))"
 )
+_RIGHTS = {
+    *("Exif.Image.Artist", "Exif.Image.Copyright", "Iptc.Envelope.CharacterSet"),
+    *("Iptc.Application2.Byline", "Iptc.Application2.Copyright", "Iptc.Application2.Credit"),
+}
+_TIFF = "{http://ns.adobe.com/tiff/1.0/}"
 _NIKON_LENS = "Exif.Nikon3.Lens", "Exif.Nikon2.0x0084", "Exif.Nikon1.0x0084"
 _MOST_XMP_IN_A_SEGMENT = 60_000
 
@@ -38,6 +51,10 @@ class Inheritance:
     """The export's pixels are upright. Otherwise they lie as the source's do."""
     label: str = ""
     """A colour label, for a photo that has none."""
+    copyright_only: bool = False
+    gain_map: GainMap | None = None
+    other_camera: tuple[str, ...] = ()
+    """A maker and a model, for a DNG whose colours are no longer those of the source's camera."""
 
 
 def with_metadata(
@@ -49,25 +66,28 @@ def with_metadata(
     """
     image = exiv2.ImageFactory.open(encoded)
     image.readMetadata()
-    content = heir.content
-    original, exif = read_metadata(content), image.exifData()
+    original, exif = read_metadata(heir.content), image.exifData()
     orientation = exif_text(original, "Exif.Image.Orientation")
-    if original:
-        _inherit_exif(exif, original, heir)
-        for datum in original.iptcData():
-            if heir.keep_position or not is_position(datum.toString()):
-                image.iptcData().add(datum)
-    _fill_in_exposure(exif, original, heir.facts)
+    description = inherited_xmp(heir.source, heir.content, original)
+    if heir.copyright_only:
+        _inherit_rights(image, original)
+        description.keep_rights_alone()
+    else:
+        _inherit_all(image, original, description, heir)
     if not heir.turned and orientation.isdecimal():
         exif["Exif.Image.Orientation"] = int(orientation)
     if "Exif.Photo.ExifVersion" not in exif:
         exif["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0232"))
     exif["Exif.Photo.ColorSpace"] = 1 if space and space.is_srgb else 65535
     exif["Exif.Image.Software"] = "wbapp"
+    for name, value in zip(("Make", "Model"), heir.other_camera, strict=False):
+        exif[f"Exif.Image.{name}"] = value
+        description.remove(_TIFF + name)
 
-    description = inherited_xmp(heir.source, content, original)
-    if not heir.keep_position:
-        description.drop_position()
+    description.drop_local_paths()
+    if heir.turned:
+        width, height = heir.facts.size
+        description.scale_panorama(image.pixelWidth() / width, image.pixelHeight() / height)
     if heir.turned and orientation.isdecimal():
         description.turn_regions(int(orientation))
     if heir.label:
@@ -75,6 +95,8 @@ def with_metadata(
     overflow = b""
     if image.imageType() == exiv2.ImageType.jpeg:
         overflow = description.split_off(_MOST_XMP_IN_A_SEGMENT)
+    if heir.gain_map:
+        heir.gain_map.announce_in(description)
     description.stamp(stamp)
     try:
         description.put_into(image)
@@ -83,9 +105,35 @@ def with_metadata(
         image.writeMetadata()
     except exiv2.Exiv2Error as error:
         raise UserError(f"its metadata does not fit this format: {describe(error)}") from error
-    return sealed(
-        jpeg.with_extended_xmp(bytes(image.data()), overflow) if overflow else image.data()
-    )
+    content = jpeg.with_extended_xmp(bytes(image.data()), overflow) if overflow else image.data()
+    return sealed(heir.gain_map.after(bytes(content)) if heir.gain_map else content)
+
+
+def _inherit_rights(image: exiv2.Image, original: exiv2.Image | None) -> None:
+    for datum in original.exifData() if original else ():
+        if datum.key() in _RIGHTS:
+            image.exifData()[datum.key()] = datum.getValue()
+    for datum in original.iptcData() if original else ():
+        if datum.key() in _RIGHTS:
+            image.iptcData().add(datum)
+
+
+def _inherit_all(
+    image: exiv2.Image, original: exiv2.Image | None, description: Description, heir: Inheritance
+) -> None:
+    exif, sidecar = image.exifData(), sidecars_description(heir.source)
+    if original:
+        _inherit_exif(exif, original, heir)
+        for datum in original.iptcData():
+            if heir.keep_position or not is_position(datum.toString()):
+                image.iptcData().add(datum)
+    _fill_in_exposure(exif, original, heir.facts)
+    if taken := correct_time(exif, sidecar, heir.facts):
+        description[f"{EXIF}DateTimeOriginal"] = taken
+    if heir.keep_position:
+        correct_place(exif, sidecar)
+    else:
+        description.drop_position()
 
 
 def _inherit_exif(exif: exiv2.ExifData, original: exiv2.Image, heir: Inheritance) -> None:

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+import struct
 from collections.abc import Iterator
+from itertools import takewhile
 
 _APP0, _APP1, _ADOBE, _START_OF_SCAN, _END = 0xE0, 0xE1, 0xEE, 0xDA, 0xD9
 _NEXT_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
@@ -27,6 +29,38 @@ def _segments(content: bytes) -> Iterator[tuple[int, int, int]]:
 
 def picture_end(content: bytes) -> int | None:
     return next((end for marker, _, end in _segments(content) if marker == _END), None)
+
+
+def with_its_end(content: bytes) -> bytes:
+    """Samsung's panoramas have the phone's trailer where the marker of their end should be."""
+    if not (content.startswith(b"\xff\xd8") and content.endswith(b"SEFT")):
+        return content
+    # The trailer ends in a directory, each of whose entries says how far back its data begins.
+    directory = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    entries = content[directory + 12 : -8]
+    if not content.startswith(b"SEFH", max(directory, 0)) or len(entries) % 12:
+        return content
+    furthest = max((back for _, back, _ in struct.iter_unpack("<3I", entries)), default=0)
+    picture = content[: max(directory - furthest, 0)]
+    return content if picture_end(picture) else picture + b"\xff\xd9"
+
+
+def segments_named(content: bytes, names: tuple[bytes, ...]) -> bytes:
+    metadata = takewhile(lambda each: each[0] != _START_OF_SCAN, _segments(content))
+    return b"".join(content[a:b] for _, a, b in metadata if content.startswith(names, a + 4))
+
+
+def end_of_metadata(content: bytes) -> int:
+    return next(start for marker, start, _ in _segments(content) if marker < _APP0)
+
+
+def with_segments(content: bytes, segments: bytes) -> bytes:
+    offset = end_of_metadata(content)
+    return content[:offset] + segments + content[offset:]
+
+
+def app2(body: bytes) -> bytes:
+    return b"\xff\xe2" + (len(body) + 2).to_bytes(2) + body
 
 
 def bare_picture(content: bytes) -> bytes:

@@ -40,6 +40,8 @@ class RawColour:
     noise: Noise = Noise()  # noqa: RUF009
     is_reduced: bool = False
     """Its pixels are fewer than the sensor's, and so sharper."""
+    is_merged: bool = False
+    """It is an HDR merge, whose values above the limit were really seen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +136,10 @@ class Facts:
     """The seconds by which the clock of `taken` is ahead of UTC, if that is stated."""
     has_matrix: bool = True
     """Without one, its colours are those of a typical camera, and its kelvins a guess."""
+    unique_name: str = ""
+    """A DNG's name for its camera, by which editors offer profiles."""
+    losses_as_jpeg: tuple[str, ...] = ()
+    """Those of the `losses` that a JPEG has too."""
     retimed_by: float = 0.0
     """The seconds by which a sidecar has moved `taken`."""
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,20 +18,26 @@ from wbapp.colour.spaces import Array
 from wbapp.decoding.read import plain_errors
 from wbapp.errors import UserError, describe
 from wbapp.metadata import jpeg
+from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.inherit import Inheritance, with_metadata
-from wbapp.photos.photo import Photo, RawColour, Source
+from wbapp.photos.photo import Photo, RawColour, Source, resize, upright
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.linear_dng import linear_dng
+from wbapp.rendering.linear_dng import linear_dng, other_camera
 from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target
 from wbapp.rendering.render import render
 
 _LONGEST_JPEG_SIDE = 65_500
+_PNG_HEADER_BYTES = 33
 
 
 def export(
     source: Path, opened: Source, edit: Edit, target: Target, options: ExportOptions
 ) -> None:
     heir = Inheritance(source, opened.content, opened.facts, options.gps, label=target.label)
+    facts = opened.facts
+    keeps_gain_map = options.format == "jpeg" and facts.losses != facts.losses_as_jpeg
+    gain_map = GainMap.find(opened.content) if keeps_gain_map else None
+    heir = replace(heir, copyright_only=options.copyright_only, gain_map=gain_map)
     space = _output_space(opened.thumbnail, options)
     if encoded := _as_it_is(opened, edit, options, space):
         heir = replace(heir, turned=False)
@@ -39,11 +46,14 @@ def export(
             photo = opened.photo()
         photo = photo.fitted(options.longest_side or max(photo.size))
         if options.format == LINEAR_DNG:
-            encoded = linear_dng(photo, edit, opened.facts)
+            encoded = linear_dng(photo, edit, facts)
+            heir = replace(heir, other_camera=other_camera(photo, facts))
             del photo
             write_export(target, with_metadata(encoded, heir, None, target.stamp))
             return
         space, alpha = _output_space(photo, options), photo.alpha
+        if gain_map:
+            heir = replace(heir, gain_map=_fitted(gain_map, facts.orientation, photo.size))
         pixels = render(photo, edit, space, 8 if options.format == "jpeg" else 16, finish=True)
         del photo
         encoded = _encode(pixels, alpha, options)
@@ -70,6 +80,24 @@ def _as_it_is(
         # The profile that is written is an RGB one, and must be the one that the pixels are in.
         fits = image.mode == "RGB" and image.info.get("icc_profile") in (None, space.icc)
     return jpeg.bare_picture(content) if fits else None
+
+
+def _fitted(gain_map: GainMap, orientation: int, size: tuple[int, int]) -> GainMap:
+    """Return it upright, and no larger than the picture."""
+    with plain_errors():
+        gains = imagecodecs.jpeg8_decode(gain_map.picture)
+    if orientation == 1 and max(gains.shape) <= max(size):
+        return gain_map
+    gains = upright(gains, orientation)
+    gains = resize(gains, *size) if max(gains.shape) > max(size) else gains
+    return gain_map._replace(picture=bytes(imagecodecs.jpeg8_encode(gains, 95, subsampling="444")))
+
+
+def _with_profiles_name(png: bytes) -> bytes:
+    """exiv2 gives a profile no name but that of one it replaces, and libpng insists on a name."""
+    chunk = b"iCCP" + b"ICC profile\0\0" + zlib.compress(named_space("srgb").icc)
+    framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+    return png[:_PNG_HEADER_BYTES] + framed + png[_PNG_HEADER_BYTES:]
 
 
 def write_export(target: Target, content: bytes | bytearray) -> None:
@@ -105,7 +133,8 @@ def _encode(pixels: Array, alpha: Array | None, options: ExportOptions) -> bytes
     if alpha is not None:
         pixels = np.dstack([pixels, alpha])
     if options.format == "png":
-        return bytes(imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP))
+        png = imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP)
+        return _with_profiles_name(bytes(png))
     tifffile.imwrite(
         content := io.BytesIO(),
         pixels,

@@ -12,6 +12,7 @@ from wbapp.colour.camera import SRGB, Camera
 from wbapp.colour.casts import TYPICAL_TONE
 from wbapp.colour.profiles import LEVELS, named_space
 from wbapp.colour.spaces import XYZ_TO_SRGB, Array
+from wbapp.decoding.raw.adobe_profiles import adobes_name
 from wbapp.photos.photo import HEADROOM, Facts, Photo, RawColour
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.evening import Evening
@@ -22,22 +23,34 @@ from wbapp.strips import in_strips
 _STANDARD_A, _D65 = 17, 21
 _ILLUMINANTS = {_STANDARD_A: 2856, 24: 3200, 23: 5003, 20: 5503, _D65: 6504, 22: 7504}
 """EXIF's numbers for lights, and their kelvins."""
+_NO_CAMERA = "wbapp", "linear"
+
+
+def other_camera(photo: Photo, facts: Facts) -> tuple[str, ...]:
+    """Return a maker and a model to state, if the real camera's colours no longer apply."""
+    is_as_sensed = facts.stated_camera is not None or not facts.has_matrix
+    return () if photo.camera.is_sensor and is_as_sensed else _NO_CAMERA
 
 
 def linear_dng(photo: Photo, edit: Edit, facts: Facts) -> memoryview:
-    if isinstance(photo.colour, RawColour):
-        neutral = np.array(edit.main_light(photo.before, photo.camera))
-        pixels, camera = _sensor_values(photo, photo.colour, edit, neutral), photo.camera
+    stops = 0.0
+    if isinstance(colour := photo.colour, RawColour):
+        neutral, camera = np.array(edit.main_light(photo.before, photo.camera)), photo.camera
+        white = HEADROOM if colour.is_merged else colour.limit
+        pixels = _sensor_values(photo, colour, edit, neutral, white)
+        stops = colour.stops + np.log2(white) + edit.exposure
+        stops += colour.automatic_stops if edit.auto_exposure else 0
     else:  # Its tone curve is undone, since the editor will add its own.
         srgb, neutral, camera = named_space("srgb"), np.ones(3), SRGB
         pixels = table_step(TYPICAL_TONE.undo(srgb.decode(LEVELS)))(render(photo, edit, srgb, 16))
-    name = facts.camera_name if camera.is_sensor and facts.camera_name else "wbapp"
+    name = " ".join(other_camera(photo, facts)) or adobes_name(facts) or " ".join(_NO_CAMERA)
     tags = [
         (50706, "B", 4, (1, 4, 0, 0)),  # DNGVersion
         (50707, "B", 4, (1, 1, 0, 0)),  # DNGBackwardVersion
         (50708, "s", 0, name.encode("ascii", "replace")),  # UniqueCameraModel
         (50717, "I", 3, (65535,) * 3),  # WhiteLevel
         (50728, "2I", 3, _rationals(neutral / neutral.max())),  # AsShotNeutral
+        (50730, "2i", 1, (round(100 * stops), 100)),  # BaselineExposure
         *_matrix_tags(camera),
     ]
     tifffile.imwrite(
@@ -52,9 +65,11 @@ def linear_dng(photo: Photo, edit: Edit, facts: Facts) -> memoryview:
     return content.getbuffer()
 
 
-def _sensor_values(photo: Photo, colour: RawColour, edit: Edit, neutral: Array) -> Array:
-    """Return unbalanced camera RGB as if one light had lit it all, with 65535 at clipping."""
-    levelled = np.column_stack([np.diag(colour.scale), -colour.pedestal]) / colour.limit
+def _sensor_values(
+    photo: Photo, colour: RawColour, edit: Edit, neutral: Array, white: float
+) -> Array:
+    """Return unbalanced camera RGB as if one light had lit it all, with 65535 at `white`."""
+    levelled = np.column_stack([np.diag(colour.scale), -colour.pedestal]) / white
     level, lights = (
         matrix_step(levelled * 65535 / HEADROOM),
         edit.lights(photo.before, photo.camera),

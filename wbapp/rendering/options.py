@@ -18,6 +18,7 @@ class ExportOptions:
     longest_side: int | None = None
     space: str = "auto"
     gps: bool = True
+    copyright_only: bool = False
 
 
 @dataclass(frozen=True)

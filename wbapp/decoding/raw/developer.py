@@ -8,6 +8,7 @@ import numpy as np
 import rawpy
 
 from wbapp.colour.spaces import Array
+from wbapp.decoding.raw.aspect import AspectCrop
 from wbapp.decoding.raw.bayer import Mosaic
 from wbapp.decoding.raw.dng import Dng
 from wbapp.decoding.raw.sensor import LINEAR_OUTPUT, demosaicing_gains
@@ -15,12 +16,12 @@ from wbapp.decoding.raw.shading import read_shading
 from wbapp.photos.photo import HEADROOM, UNIT
 from wbapp.photos.sample import shrink_to_square
 
-_PHASE_ONE = ".iiq", ".eip", ".cap", ".tif"
+_PHASE_ONE = ".iiq", ".cap", ".tif"
 
 
 class Developer:
-    def __init__(self, raw: rawpy.RawPy, dng: Dng | None, suffix: str) -> None:
-        self._raw, self._dng, self._sizes = raw, dng, raw.sizes
+    def __init__(self, raw: rawpy.RawPy, dng: Dng | None, suffix: str, aspect: AspectCrop) -> None:
+        self._raw, self._dng, self._sizes, self._aspect = raw, dng, raw.sizes, aspect
         self._is_mosaic = raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
         self._floats = self._float_data()
         self.is_float = self._floats is not None
@@ -95,7 +96,8 @@ class Developer:
         top = sizes.crop_top_margin - sizes.top_margin
         right, bottom = left + sizes.crop_width, top + sizes.crop_height
         inside = 0 <= left < right <= sizes.width and 0 <= top < bottom <= sizes.height
-        return (left, top, right, bottom) if inside else (0, 0, sizes.width, sizes.height)
+        whole = 0, 0, sizes.width, sizes.height
+        return self._aspect.within((left, top, right, bottom) if inside else whole)
 
     def _shown_part(self) -> tuple[float, ...]:
         return tuple(np.divide(self._crop_box(), (self._sizes.width, self._sizes.height) * 2))

@@ -1,6 +1,8 @@
 """What a DNG says that LibRaw does not pass on. Section names are those of DNG 1.7."""
 
 import io
+import struct
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +18,7 @@ _BLACK_REPEAT, _BLACK, _BLACK_BY_COLUMN, _BLACK_BY_ROW, _WHITE = 50713, 50714, 5
 _ANALOG_BALANCE, _WHITE_XY, _BASELINE_EXPOSURE = 50727, 50729, 50730
 _MATRIX_CALIBRATION_AND_LIGHT = (50721, 50723, 50778), (50722, 50724, 50779)
 _OPCODES_BEFORE_AND_AFTER_DEMOSAICING = 51009, 51022
+_UNIQUE_NAME, _USER_CROP = 50708, 51125
 _RATIONALS = tifffile.DATATYPE.RATIONAL, tifffile.DATATYPE.SRATIONAL
 # EXIF's light sources, at the temperatures that their definitions give or centre on.
 _KELVINS = {
@@ -42,11 +45,21 @@ _KELVINS = {
 }
 
 
+def split_opcodes(listed: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield the number and the parameters of each in a list, for as long as they are whole."""
+    offset = 4
+    while offset + 16 <= len(listed):
+        kind, _, _, length = struct.unpack_from(">4I", listed, offset)
+        offset += 16 + length
+        if offset <= len(listed):
+            yield kind, listed[offset - length : offset]
+
+
 class Dng:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, page: tifffile.TiffPage | None = None) -> None:
         tiff = tifffile.TiffFile(io.BytesIO(content))
         self._first = tiff.pages.first
-        self.page = raw_page(tiff) or self._first
+        self.page = page or raw_page(tiff) or self._first
 
     def _numbers(self, code: int) -> Array | None:
         tag = self.page.tags.get(code) or self._first.tags.get(code)
@@ -61,6 +74,24 @@ class Dng:
     def baseline_exposure(self) -> float:
         stops = self._numbers(_BASELINE_EXPOSURE)
         return 0.0 if stops is None else float(np.clip(stops[0], -8, 24))
+
+    @property
+    def unique_name(self) -> str:
+        return str(self._first.tags.valueof(_UNIQUE_NAME, ""))
+
+    @property
+    def user_crop(self) -> tuple[float, ...] | None:
+        """Its top, left, bottom and right, as shares of the maker's crop."""
+        shares = self._numbers(_USER_CROP)
+        if shares is None or len(shares) != 4 or not 0 <= shares.min() < shares.max() <= 1:
+            return None
+        return tuple(shares.tolist())
+
+    @property
+    def black_and_white(self) -> tuple[Array, Array]:
+        black, white = self._numbers(_BLACK), self._numbers(_WHITE)
+        full = np.array([1.0 if self.is_float else 2.0**self.page.bitspersample - 1])
+        return np.zeros(1) if black is None else black, full if white is None else white
 
     @property
     def analog_balance(self) -> Array:
@@ -82,8 +113,8 @@ class Dng:
 
     def float_values(self) -> Array:
         """Return an HDR merge's data as shares of its white. LibRaw rounds it to 14 bits."""
-        black, white = self._numbers(_BLACK), self._numbers(_WHITE)
-        floor, ceiling = 0 if black is None else black.mean(), 1 if white is None else white[0]
+        black, white = self.black_and_white
+        floor, ceiling = black.mean(), white[0]
         values = np.nan_to_num(self.page.asarray().astype(np.float32))
         return (values - np.float32(floor)) / np.float32(ceiling - floor)
 

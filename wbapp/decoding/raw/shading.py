@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from wbapp.colour.spaces import Array
+from wbapp.decoding.raw.dng import split_opcodes
 from wbapp.strips import in_strips
 
 _GAIN_MAP = 9
@@ -67,10 +68,8 @@ def read_shading(
 
 def _gain_maps(listed: bytes) -> list[_GainMap]:
     """See DNG's "Opcode List Processing". Lists are big-endian, whatever the file is."""
-    maps, offset = [], 4
-    while offset + 16 <= len(listed):
-        opcode, _, _, length = struct.unpack_from(">4I", listed, offset)
-        body, offset = listed[offset + 16 : offset + 16 + length], offset + 16 + length
+    maps = []
+    for opcode, body in split_opcodes(listed):
         if opcode == _GAIN_MAP:
             top, left, _, _, first, planes, *rest = struct.unpack_from(">10I4dI", body)
             shape = rest[2], rest[3], rest[8]

@@ -12,16 +12,20 @@ from wbapp.colour.camera import Camera
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.decoding.completeness import check_raw
+from wbapp.decoding.raw.adobe_profiles import adobes_camera
+from wbapp.decoding.raw.aspect import AspectCrop, makers_aspect
 from wbapp.decoding.raw.camera_jpeg import balance_of_preview
 from wbapp.decoding.raw.developer import Developer
 from wbapp.decoding.raw.dng import Dng
 from wbapp.decoding.raw.highlights import Highlights
+from wbapp.decoding.raw.plain_dng import as_libraw_reads_it
 from wbapp.decoding.raw.sensor import (
     Sensor,
     fit_matrix,
     saturation_level,
 )
 from wbapp.decoding.raw.shading import apply_shading
+from wbapp.decoding.raw.undecodable import refuse_undecodable
 from wbapp.errors import PhotoError
 from wbapp.metadata.exif import read_facts, read_metadata
 from wbapp.photos.noise import measure_noise
@@ -46,17 +50,19 @@ _BLACK_FRAME = 0.003
 
 class RawSource:
     def __init__(self, content: bytes, suffix: str, *, is_dng: bool) -> None:
-        self.content = content
+        self.content, metadata = content, read_metadata(content)
+        refuse_undecodable(content)
+        content = as_libraw_reads_it(content) if is_dng else content
         # From memory, so that any name opens and no file stays locked.
         self._raw = raw = rawpy.imread(io.BytesIO(content))
         check_size(raw.sizes.raw_width, raw.sizes.raw_height)
         self._dng = dng = Dng(content) if is_dng else None
-        metadata = read_metadata(content)
         check_raw(content, raw.sizes.raw_width * raw.sizes.raw_height, metadata)
         raw.unpack()
         self._orientation = ORIENTATION_OF_FLIP[raw.sizes.flip & 7]
         self._sensor = sensor = Sensor.read(raw, is_dng=is_dng)
-        self._developer = developer = Developer(raw, dng, suffix)
+        aspect = AspectCrop(shares=dng.user_crop) if dng else makers_aspect(content, metadata)
+        self._developer = developer = Developer(raw, dng, suffix, aspect)
         if sensor.balanced_to_srgb is None and raw.num_colors > 1:
             self._sensor = sensor = replace(sensor, balanced_to_srgb=fit_matrix(raw))
             if sensor.balanced_to_srgb is None and len(sensor.daylight) == 4:
@@ -70,10 +76,13 @@ class RawSource:
         if dng and dng.camera and stated:
             stated = replace(stated, matrices=dng.camera.matrices)
             camera, as_shot = self._as_the_dng_says(dng, camera, as_shot)
-        self.facts = self._facts(
-            read_facts(metadata, upright_size(*developer.size, self._orientation)), stated, as_shot
-        )
-        self.facts = replace(self.facts, orientation=self._orientation)
+        facts = read_facts(metadata, upright_size(*developer.size, self._orientation))
+        if sensor.balanced_to_srgb is None and raw.num_colors == 3:  # LibRaw does not know it yet.
+            adobes = adobes_camera(facts)
+            facts = replace(facts, has_matrix=adobes is not None)
+            # RawTherapee takes a DNG that states no matrix to be in sRGB, as LibRaw does.
+            camera, stated = adobes or camera, adobes or (stated if dng else None)
+        self.facts = self._facts(facts, stated, as_shot)
         if as_shot is None and raw.num_colors > 1 and stored.max() > _BLACK_FRAME:
             as_shot = balance_of_preview(content, shaded, camera)
         self.sample = Sample(upright(np.minimum(shaded, 1), self._orientation), camera, as_shot)
@@ -82,6 +91,7 @@ class RawSource:
         automatic = automatic_stops(self._shade(stored) / sensor.white) - stops
         limit = self._limit / sensor.white
         self._colour = RawColour(camera, self.sample.before, scale, stops, automatic, limit)
+        self._colour = replace(self._colour, is_merged=developer.is_float)
         small = (np.minimum(stored, HEADROOM) * UNIT + 0.5).astype(np.uint16)
         self.thumbnail = self._finish(small, np.zeros(3)).resized(
             *fit(self.facts.size, THUMBNAIL_SIDE)
@@ -117,6 +127,8 @@ class RawSource:
             has_four_colours=len(self._sensor.daylight) == 4,
             clips_at=self._limit if self._limit < self._sensor.white - 0.02 else None,
             is_dng=dng is not None,
+            unique_name=dng.unique_name if dng else "",
+            orientation=self._orientation,
         )
 
     @staticmethod

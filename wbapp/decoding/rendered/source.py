@@ -13,6 +13,8 @@ from wbapp.colour.profiles import LEVELS, Space, is_curve_and_matrix, named_spac
 from wbapp.colour.spaces import D50, D65, XYZ_TO_SRGB, Array, adaptation
 from wbapp.decoding.rendered.formats import CHANNELS, Stored, decode
 from wbapp.metadata.exif import flags_adobe_rgb, read_facts, read_metadata
+from wbapp.metadata.gain_maps import GainMap
+from wbapp.metadata.jpeg import with_its_end
 from wbapp.metadata.picture_style import shot_in_colour
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, upright, upright_size
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
@@ -35,11 +37,18 @@ def _has_gain_map(content: bytes) -> bool:
 
 class RenderedSource:
     def __init__(self, content: bytes, *, whole: bool = False) -> None:
-        self.content, self._metadata = content, read_metadata(content)
+        self.content = content = with_its_end(content)
+        self._metadata = read_metadata(content)
         self._losses = [_GAIN_MAP_LOST] if _has_gain_map(content) else []
         self._largest, size, orientation = self._read(None if whole else SAMPLE_SIDE)
         facts = read_facts(self._metadata, size)
-        self.facts = replace(facts, losses=tuple(self._losses), orientation=orientation)
+        losses = tuple(self._losses)
+        is_kept = (
+            losses == (_GAIN_MAP_LOST,) and content[:2] == b"\xff\xd8" and GainMap.find(content)
+        )
+        self.facts = replace(
+            facts, losses=losses, losses_as_jpeg=() if is_kept else losses, orientation=orientation
+        )
         small = self._largest.resized(SAMPLE_SIDE, SAMPLE_SIDE)
         linear = small.linear()
         if small.alpha is not None:  # What cannot be seen is no evidence.

@@ -111,6 +111,9 @@ class ExportDialog(_DeliveryDialog):
             QCheckBox("&Replace earlier exports"),
         )
         self.gps.setChecked(kept.export_gps)
+        self.copyright_only = QCheckBox("Leave out all metadata but author and &copyright")
+        self.copyright_only.toggled.connect(self.gps.setDisabled)
+        self.copyright_only.setChecked(kept.export_copyright_only)
         self.overwrite.setToolTip(
             "Write every photo again, over wbapp's own export of it. No other file is ever replaced"
         )
@@ -119,6 +122,7 @@ class ExportDialog(_DeliveryDialog):
         self.form.addRow("&Longest side", self.side)
         self.form.addRow("Colour &space", self.space)
         self.form.addRow("", self.gps)
+        self.form.addRow("", self.copyright_only)
         self.form.addRow("", self.overwrite)
         self.format.currentIndexChanged.connect(self._format_changed)
         self._format_changed()
@@ -135,12 +139,14 @@ class ExportDialog(_DeliveryDialog):
         kept.export_format, kept.export_space = self.format.currentData(), self.space.currentData()
         kept.export_quality, kept.export_side = self.quality.value(), self.side.value()
         kept.export_gps = self.gps.isChecked()
+        kept.export_copyright_only = self.copyright_only.isChecked()
         options = ExportOptions(
             kept.export_format,
             kept.export_quality,
             kept.export_side or None,
             kept.export_space,
             kept.export_gps,
+            kept.export_copyright_only,
         )
         return Destination(folder, options, replace_all=self.overwrite.isChecked())
 
@@ -184,15 +190,16 @@ class SidecarDialog(_DeliveryDialog):
         self.copies = self.add_folder("Copies", str(self._beside / COPIES_FOLDER))
         self.make_copies.toggled.connect(self.copies.setEnabled)
         note = theme.plain_label(
-            "Each sidecar goes beside its photo. One that exists keeps its other settings, "
-            "and is backed up as .bak if it holds work of yours."
+            "Each sidecar goes beside its photo. One that exists keeps its other settings, and "
+            "any white balance that you set there, unless you have since fixed that photo here."
         )
         note.setWordWrap(True)
         note.setObjectName("quiet")
         self.form.addRow(note)
         self.warning = theme.plain_label(
             "Have you edited these photos in Lightroom? Then choose Metadata > Save Metadata to "
-            "Files there first. Reading the sidecars wipes any edits that are not in them."
+            "Files there first. Reading the sidecars wipes any edits that are not in them. "
+            "File > Install a Plug-in spares you both steps."
         )
         self.warning.setWordWrap(True)
         self.form.addRow(self.warning)
