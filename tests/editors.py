@@ -1,10 +1,12 @@
 """Real editors, made to do what a photographer would do in them."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,11 @@ from wbapp.sidecars.keyfile import KeyFile
 _UNLIMITED = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
 _SESSION = """
 local dt = require "darktable"
-local function photo(name) return dt.database.import([==[{folder}/]==] .. name) end
+local imported = {{}}
+local function photo(name)
+  imported[name] = imported[name] or dt.database.import([==[{folder}/]==] .. name)
+  return imported[name]
+end
 local function set_gains(image, params)
   local path = dt.configuration.tmp_dir .. "/" .. params .. ".dtstyle"
   local file = io.open(path, "w")
@@ -75,18 +81,32 @@ def gains(light):
     return struct.pack("<4f", *(1 / np.array(light)), 1).hex()
 
 
-def in_darktable(folder, script, *, window_with=None):
+@cache
+def _is_release_4():
+    said = subprocess.run(["darktable-cli", "--version"], capture_output=True, check=False).stdout
+    return re.search(rb"darktable(-cli)? 4\.", said) is not None
+
+
+def in_darktable(folder, script, *, window_with=None, plain=False):
     """Run Lua in a darktable with an empty library, and return the lines that it says.
 
     `window_with` is a folder of settings, for a script that needs darktable's window.
     """
     with tempfile.TemporaryDirectory() as scratch:
         session = Path(scratch, "session.lua")
+        if "set_gains" in script and not window_with and not _is_release_4():
+            window_with = scratch  # Later ones apply no style without their window.
+        if window_with:  # A script that starts before the window is up can hang darktable.
+            script = f"dt.control.sleep(1000)\n{script}"
+        if window_with and not _is_release_4():  # It writes its sidecars a moment later.
+            script += "\ndt.control.sleep(4000)"
         session.write_text(_SESSION.format(folder=folder, script=script), "utf-8")
         options = ["--configdir", window_with or scratch, "--cachedir", scratch]
         options += ["--tmpdir", scratch, "--conf", "write_sidecar_files=on import"]
+        # Or release 5 corrects once more in colour calibration, whatever gains are set.
+        options += ["--conf", "plugins/darkroom/workflow=display-referred (legacy)"] * plain
         options += ["--luacmd", f"dofile([[{session}]])", "--disable-opencl"]
-        limit = "timeout", "--signal=KILL", "40"
+        limit = "timeout", "--signal=KILL", "100"
         if window_with:
             options += ["--conf", "performance_configuration_version_completed=99"]
             options += ["--conf", "ui/show_welcome_screen=false"]

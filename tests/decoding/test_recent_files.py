@@ -205,6 +205,7 @@ def test_a_real_raw_that_libraw_does_not_know(wbapp, tmp_path, monkeypatch):
     wbapp(*command)
     kelvin, tint = find((tmp_path / "a.xmp").read_bytes(), "//@crs:Temperature | //@crs:Tint")
     assert (int(kelvin), tint) == (pytest.approx(4521, abs=3), "-9")
+    assert "4521 K" in wbapp("estimate", source, "--method", "as-shot").out
 
 
 @pytest.mark.parametrize("pattern", [(0, 1, 1, 2), None])

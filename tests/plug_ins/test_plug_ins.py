@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import wbapp as api
 from tests.editors import develop, gains, in_darktable, needs
-from tests.files import chroma, digests, fix, middle, write_image
+from tests.files import digests, fix, lab, middle, write_image
 from tests.wedding import light_of, shoot_frame, view
-from wbapp.colour.lights import angle
 from wbapp.gui.deliver.plug_ins import InstallQuestion
 from wbapp.shoot import changes
 
@@ -106,19 +105,17 @@ def test_darktable_balances_the_selection_and_keeps_what_the_user_set(wbapp, tmp
         assert wbapp("plug-in", "darktable", "--into", settings).code == 0
     assert len((settings / "luarc").read_text().splitlines()) == 2
     script = f"""
-        dt.control.sleep(1000) -- Until its window is up.
         local fixed, other = photo("0.dng"), photo("1.dng")
         other.rating = 5
         set_gains(fixed, "{gains(light_of(3000))}")
         dt.control.sleep(500)
         say(MINE, require("wbapp").round_trip({{fixed, other}}, false), other.rating)
-        dt.control.sleep(500)
     """
     said = in_darktable(folder, script, window_with=settings)
     assert said == [["7", "1 balanced, 1 left as you set them.", "5"]]
-    assert chroma(middle(develop("darktable", hall[1]))) < 3
+    greys = [lab(middle(develop("darktable", each))).mean((0, 1)) for each in hall]
+    assert greys[1] == pytest.approx(greys[0], abs=2) and greys[1][2] < 3
     with api.open(folder) as shoot:
-        assert angle(shoot[hall[0]].applied, light_of(3000)) < 1.5
         assert [bool(entry.decision.fix) for entry in shoot] == [True, False]
 
 

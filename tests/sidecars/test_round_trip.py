@@ -35,7 +35,7 @@ def work_in(editor, work):
         lines = [f'photo("{path.name}").rating = {stars}' for path, (stars, _) in work.items()]
         fixed = {path: light for path, (_, light) in work.items() if light}
         lines += [f'set_gains(photo("{path.name}"), "{gains(x)}")' for path, x in fixed.items()]
-        in_darktable(next(iter(work)).parent, "\n".join(lines))
+        in_darktable(next(iter(work)).parent, "\n".join(lines), plain=True)
         return
     for path, (stars, light) in work.items():
         changes = f"[Exposure]\nContrast={stars}\n"  # Its command line keeps no rank.

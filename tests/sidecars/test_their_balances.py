@@ -141,7 +141,7 @@ def test_exposure_is_written_once_and_theirs_stays(wbapp, tmp_path, hall):
     assert hand_off()[0] == [0, 1.2, 0] and written(hall[0]) == 4320
 
 
-def test_darktables_untouched_default_is_no_choice_and_a_change_to_it_is(tmp_path):
+def test_darktables_untouched_default_is_no_choice_and_a_change_to_it_is(wbapp, tmp_path):
     def with_calibration(light):
         white = adaptation(D65, D50) @ SRGB_TO_XYZ @ CAMERA.to_srgb @ light
         params = bytearray(mixer(np.eye(3)))
@@ -154,9 +154,15 @@ def test_darktables_untouched_default_is_no_choice_and_a_change_to_it_is(tmp_pat
     (tmp_path / "a.dng.xmp").write_bytes(history(2, *steps))
     with api.open(path) as shoot:
         assert not shoot[path].decision.fix
-    steps.append(step(2, "channelmixerrgb", with_calibration(light_of(3300))))
-    (tmp_path / "a.dng.xmp").write_bytes(history(3, *steps))
+    steps.append(step(2, "flip", "ffffffff"))
+    unknown = write_dng(tmp_path / "b.dng", as_shot=light_of(3200), stated=False)
+    (tmp_path / "b.dng.xmp").write_bytes(history(3, *steps))
+    assert "1 sidecar written" in wbapp("sidecar", unknown, "--for", "darktable").err
+    steps.append(step(3, "channelmixerrgb", with_calibration(light_of(3300))))
+    for name in ("a.dng.xmp", "b.dng.xmp"):
+        (tmp_path / name).write_bytes(history(4, *steps))
     assert shown(path) == 3300
+    assert "2 left as you set them" in wbapp("sidecar", tmp_path, "--for", "darktable").err
 
 
 @pytest.fixture

@@ -33,5 +33,5 @@ def choice_in(editor: str, setting: Setting | None, known: Known) -> Choice | No
     except (ArithmeticError, LookupError, ValueError):
         light = None
     if light is None or not np.isfinite(light).all():
-        return Choice(None)
+        return None if setting.is_among_presets else Choice(None)
     return None if angle(light, known.before) < setting.default_within else Choice(light)

@@ -10,6 +10,7 @@ from wbapp.errors import UserError
 from wbapp.metadata.xmp import RDF, Element, Xmp, get, namespace, put
 
 DT = namespace("darktable", "http://darktable.sf.net/")
+_AUTOMATIC_ORIENTATION = "flip", "ffffffff"
 
 
 def _field(item: Element, name: str) -> str:
@@ -45,6 +46,12 @@ class History:
         """Say if it has other settings than it first had. A compressed history does not tell."""
         own = (item for item in self._done if _field(item, "operation") == operation)
         return len({(_field(item, "enabled"), _field(item, "params")) for item in own}) > 1
+
+    def is_among_presets(self, operation: str) -> bool:
+        """The steps that darktable gives a new photo end with its automatic orientation."""
+        later = self._done[self._done.index(self._current[operation]) :]
+        steps = ((_field(item, "operation"), _field(item, "params")) for item in later)
+        return _AUTOMATIC_ORIENTATION in steps
 
     def version(self, operation: str) -> int:
         return int(_field(self._current[operation], "modversion") or 0)

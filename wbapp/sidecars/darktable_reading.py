@@ -21,8 +21,10 @@ from wbapp.sidecars.setting import Known, Setting, cast_removed_by
 
 _PRESET_AT, _AS_SHOT, _AS_SHOT_TO_REFERENCE = 16, 0, 4
 _AS_SHOT_DEGREES = 0.3
-_BY_ANOTHER_MATRIX_DEGREES = 1.5
-"""Colour calibration starts from the as-shot light as darktable's own matrix sees it."""
+# Colour calibration starts from the as-shot light as darktable's own matrix sees it. LibRaw's
+# may differ a little or, for a new camera, be that of an older namesake.
+_ANOTHER_MATRIX_DEGREES, _A_NAMESAKES_DEGREES = 1.5, 4.0
+_NO_LIGHT_FOUND = 0.333, 0.333
 
 
 def setting_in(content: bytes) -> Setting | None:
@@ -50,11 +52,17 @@ def setting_in(content: bytes) -> Setting | None:
     numbers = tuple(round(number, 4) for number in (*ratios, *(xy or ())))
     if not np.isfinite(numbers).all():
         raise ValueError("its white balance is damaged")
+    is_first_light = xy is not None and not is_changed
+    if is_first_light and numbers[2:] == _NO_LIGHT_FOUND:
+        return None
+    is_preset = is_first_light and history.is_among_presets(CALIBRATION)
+    leeway = _A_NAMESAKES_DEGREES if is_preset else _ANOTHER_MATRIX_DEGREES
     return Setting(
         numbers,
         is_marked=is_marked and not xy,
         is_over_a_grade=has_our_curves(history),
-        default_within=_BY_ANOTHER_MATRIX_DEGREES if xy and not is_changed else _AS_SHOT_DEGREES,
+        default_within=leeway if is_first_light else _AS_SHOT_DEGREES,
+        is_among_presets=is_preset,
     )
 
 
@@ -66,7 +74,9 @@ def _preset(gains: bytes | None) -> int | None:
 
 def light_of(numbers: tuple[float, ...], known: Known) -> Light | None:
     (red, blue, *xy), camera = numbers, known.camera
-    if known.facts.has_four_colours:
+    needs_matrix = camera.is_sensor and bool(xy or not red)
+    has_matrix = known.facts.has_matrix and known.facts.stated_camera is not None
+    if known.facts.has_four_colours or (needs_matrix and not has_matrix):
         return None
     divided = 1 / np.array([red, 1, blue]) if red else camera.daylight
     white = XYZ_TO_SRGB @ adaptation(D50, D65) @ xy_to_xyz(xy) if xy else np.ones(3)

@@ -24,6 +24,8 @@ class Setting:
     """It acts together with the app's curves, so it alone says nothing of the cast."""
     default_within: float = field(default=0.0, compare=False)
     """Degrees from the as-shot light, within which the editor may have set it by itself."""
+    is_among_presets: bool = field(default=False, compare=False)
+    """If there is no telling its light, it is taken to be the editor's own."""
 
 
 class Known(Protocol):

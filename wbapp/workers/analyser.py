@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wbapp.decoding.former_identity import FormerIdentity, identify_as_formerly
 from wbapp.decoding.identity import Identity, identify, signature
+from wbapp.decoding.raw.adobe_profiles import adobes_camera
 from wbapp.errors import PhotoError, UserError
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import METHODS, Estimators
@@ -107,7 +108,7 @@ class Analyser:
 
     def known(self, requests: Sequence[Request]) -> list[Answer]:
         keys = [request.key for request in requests]
-        kept = self.cache.get_many(keys)
+        kept = self._analyses(keys)
         return [(each, kept[key]) for each, key in zip(requests, keys, strict=True) if key in kept]
 
     def analyse(self, requests: Sequence[Request], batch: Batch) -> Iterator[Answer]:
@@ -140,7 +141,7 @@ class Analyser:
             else:
                 answer.set_result(self._keep(request, overview, asked.result()))
 
-        if known := self.cache.get(request.key):
+        if known := self._analyses([request.key]).get(request.key):
             answer.set_result(known)
         else:
             self._submit(request, overview, urgent=True).add_done_callback(pass_on)
@@ -151,6 +152,15 @@ class Analyser:
 
     def keep_thumbnail(self, identity: Identity, thumbnail: Thumbnail) -> None:
         self.cache.put({f"thumbnail {identity.file}": thumbnail})
+
+    def _analyses(self, keys: list[str]) -> dict[str, Analysis]:
+        """One that was made without its camera's matrix lasts until Adobe's profile is there."""
+        kept = self.cache.get_many(keys).items()
+        return {
+            key: each
+            for key, each in kept
+            if each.facts.has_matrix or not adobes_camera(each.facts)
+        }
 
     def _submit(
         self, request: Request, overview: jobs.Overview, *, urgent: bool = False
@@ -171,7 +181,7 @@ class Analyser:
         # The photo on screen may be estimated twice, and last digits vary with the batch.
         # The first answer stands, so that the window and the commands deliver the same bytes.
         with self._keeping:
-            if first := self.cache.get(request.key):
+            if first := self._analyses([request.key]).get(request.key):
                 return first
             self.cache.put({request.key: analysis})
         return analysis
