@@ -17,6 +17,8 @@ from wbapp.sidecars.keyfile import KeyFile
 
 # With fewer threads than cores, darktable 5.0 leaves part of the picture black.
 _UNLIMITED = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+_SETTINGS = tempfile.TemporaryDirectory()
+"""Shared, since darktable takes seconds to fill an empty folder with its presets and styles."""
 _SESSION = """
 local dt = require "darktable"
 local imported = {{}}
@@ -71,7 +73,7 @@ def develop(editor, source, *, sidecar=True, workflow="modern"):
         command = ["-o", out, "-j98", "-S" if sidecar else "-d", "-Y", "-c", source]
     else:
         command = [source, *[f"{source}.xmp"] * sidecar, out, "--width", "620", "--core"]
-        command += ["--configdir", source.parent / "darktable"]
+        command += ["--configdir", _SETTINGS.name]
         command += ["--conf", f"plugins/darkroom/chromatic-adaptation={workflow}"]
     subprocess.run([f"{editor}-cli", *command], check=True, capture_output=True, env=_UNLIMITED)
     return read_image(out)
@@ -101,7 +103,7 @@ def in_darktable(folder, script, *, window_with=None, plain=False):
         if window_with and not _is_release_4():  # It writes its sidecars a moment later.
             script += "\ndt.control.sleep(4000)"
         session.write_text(_SESSION.format(folder=folder, script=script), "utf-8")
-        options = ["--configdir", window_with or scratch, "--cachedir", scratch]
+        options = ["--configdir", window_with or _SETTINGS.name, "--cachedir", scratch]
         options += ["--tmpdir", scratch, "--conf", "write_sidecar_files=on import"]
         # Or release 5 corrects once more in colour calibration, whatever gains are set.
         options += ["--conf", "plugins/darkroom/workflow=display-referred (legacy)"] * plain

@@ -205,8 +205,10 @@ def test_a_damaged_sidecar_is_named_and_no_library_speaks(tmp_path):
     source.write_bytes(content)
     assert open_source(source).facts.size
     (tmp_path / "a.xmp").write_text("<x:xmpmeta")
+    (tmp_path / "a.dng.pp3").write_text("[White Balance]\nSetting=Custom\nTemperature=5,1")
     for command in (["correct", "--out", tmp_path / "out"], ["sidecar", "--for", "darktable"]):
         arguments = *COMMAND, *command, source, "--method", "as-shot"
         ran = subprocess.run(arguments, capture_output=True, text=True, check=True)
-        assert ("a.xmp cannot be read" in ran.stdout) == ("correct" in command)
+        for name in ("a.xmp", "a.dng.pp3") if "correct" in command else ():
+            assert f"{name} cannot be read" in ran.stdout
         assert all(line.startswith("For darktable") for line in ran.stderr.splitlines())

@@ -79,6 +79,13 @@ def test_it_is_shown_as_theirs_and_leads_a_photo_alone_and_once_culled(wbapp, tm
     assert shown(hall[1], tmp_path) == pytest.approx(light_to_temperature(alone, CAMERA)[0], abs=60)
 
 
+def test_a_preset_is_a_choice_and_a_half_written_sidecar_takes_none_back(hall):
+    set_in_lightroom(hall[0], WhiteBalance=" Cloudy\n")
+    assert shown(hall[0]) == 6500
+    hall[0].with_suffix(".xmp").write_text("<x:xmpmeta")
+    assert shown(hall[0]) == 6500
+
+
 def test_the_later_choice_holds_and_a_rating_is_none(wbapp, tmp_path, hall):
     command, photo = ("sidecar", tmp_path, "--for", "lightroom"), hall[0]
     set_in_lightroom(photo, Temperature=4320)

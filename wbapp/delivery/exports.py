@@ -8,11 +8,11 @@ from wbapp.delivery.job import Job, Outcome, Status
 from wbapp.delivery.naming import Namer, Slot
 from wbapp.delivery.stamps import WantedExport
 from wbapp.errors import UserError
-from wbapp.metadata.descriptions import unreadable_sidecars
 from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
 from wbapp.shoot.finding import PhotoFile
+from wbapp.sidecars.beside import File, files_beside, read_beside
 from wbapp.workers import jobs as decoding
 from wbapp.workers.analyser import check_unchanged
 from wbapp.workers.batch import Batch
@@ -56,21 +56,24 @@ class Export:
         return sum(slot.status is Status.beside_earlier for slot in slots)
 
     def run(self, batch: Batch) -> Iterator[Outcome]:
+        beside = files_beside(job.path for job in self._slots)
         for job, done in batch.each(
             self._slots, lambda job: self._write(job, batch), 4 * len(batch.pool)
         ):
             if isinstance(done, Exception):
                 yield Outcome.failure(job.path, done, job)
             else:
-                losses = () if done.status is Status.up_to_date else self._losses(job)
+                is_new = done.status is not Status.up_to_date
+                losses = self._losses(job, beside[job.path]) if is_new else ()
                 yield Outcome(job.path, done.status, job, done.path, remark=" ".join(losses))
 
-    def _losses(self, job: Job) -> list[str]:
+    def _losses(self, job: Job, beside: Sequence[File]) -> list[str]:
         facts, options = job.result.analysis.facts, self._to.options
-        unread = () if options.format == BALANCED_DNG else unreadable_sidecars(job.path)
+        sidecars = tuple(file for file in beside if file.path != job.path)
+        unread = (file.path.name for file in read_beside(job.path, sidecars).unreadable)
         return [
             *(facts.losses_as_jpeg if options.format == "jpeg" else facts.losses),
-            *(f"{path.name} cannot be read, so nothing in it was carried over." for path in unread),
+            *(f"{name} cannot be read, so what you set in it may be missing." for name in unread),
         ]
 
     def _choose(self, job: Job) -> Slot:

@@ -263,16 +263,6 @@ def read_sidecars(photo: Path) -> list[Description]:
     return found
 
 
-def unreadable_sidecars(photo: Path) -> list[Path]:
-    unreadable = []
-    for path in sidecar_paths(photo):
-        try:
-            Xmp(path.read_bytes())
-        except (OSError, UserError):
-            unreadable.append(path)
-    return unreadable
-
-
 def sidecars_description(photo: Path) -> Description:
     merged = Description(None)
     for each in read_sidecars(photo):

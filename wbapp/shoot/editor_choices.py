@@ -73,10 +73,11 @@ class EditorChoices:
     def _news(self, beside: Beside, location: Location, analysis: Analysis) -> list[Record]:
         held, records = self._edits.held(location), []
         now_held = _with_catalogue(beside.settings, held)
+        unread = {file.editor for file in beside.unreadable} - now_held.keys()
         for editor in EDITOR_ORIGINS:
             setting, saved = now_held.get(editor, (None, time.time_ns()))
             known = chosen_in(held, editor)
-            if editor in beside.unreadable or not (setting or known):
+            if editor in unread or not (setting or known):
                 continue
             if setting and self._edits.was_handed(location, same_editor(editor), setting.numbers):
                 setting = None

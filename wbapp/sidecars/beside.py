@@ -49,8 +49,8 @@ class Beside:
     files: tuple[File, ...] = ()
     """The oldest first."""
     settings: dict[str, Saved] = field(default_factory=dict)
-    unreadable: frozenset[str] = frozenset()
-    """The editors whose files are damaged, or half written."""
+    unreadable: tuple[File, ...] = ()
+    """They are damaged, or half written."""
     taken: Moment | None = None
 
 
@@ -100,7 +100,7 @@ def duplicates_of(photos: Iterable[Path]) -> dict[Path, tuple[File, ...]]:
 
 
 def read_beside(photo: Path, files: tuple[File, ...]) -> Beside:
-    settings, unreadable, taken = {}, set(), None
+    settings, unreadable, taken = {}, [], None
     for file in files:
         try:
             if not (content := _content(photo, file)):
@@ -111,8 +111,8 @@ def read_beside(photo: Path, files: tuple[File, ...]) -> Beside:
                 taken = moment_in(Xmp(content)) or taken
             settings[file.editor] = Saved(_SETTING_IN[file.editor](content), file.saved)
         except DAMAGE:
-            unreadable.add(file.editor)
-    return Beside(files, settings, frozenset(unreadable - settings.keys()), taken)
+            unreadable.append(file)
+    return Beside(files, settings, tuple(unreadable), taken)
 
 
 def _content(photo: Path, file: File) -> bytes:

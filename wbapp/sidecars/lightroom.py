@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import Light, angle
-from wbapp.colour.temperature import light_to_mired, temperature_to_light
+from wbapp.colour.temperature import PRESETS, light_to_mired, temperature_to_light
 from wbapp.decoding.raw.adobe_profiles import adobes_camera
 from wbapp.errors import UserError
 from wbapp.metadata.carrying import new_sidecar
@@ -73,9 +73,11 @@ def light_of(numbers: tuple[float, ...], known: Known) -> Light | None:
 
 
 def setting_of(settings: Settings, mark: str | None = None) -> Setting | None:
-    kelvin, tint = float(settings.get("Temperature") or 0), float(settings.get("Tint") or 0)
-    if settings.get("WhiteBalance") in (None, "", "As Shot", "Auto"):
+    if (mode := (settings.get("WhiteBalance") or "").strip()) in ("", "As Shot", "Auto"):
         return None
+    kelvin, tint = float(settings.get("Temperature") or 0), float(settings.get("Tint") or 0)
+    if not kelvin and mode in PRESETS:  # A develop preset may give its name alone.
+        kelvin, tint = PRESETS[mode]
     if not (1500 <= kelvin <= _KELVINS[1] and _TINTS[0] <= tint <= _TINTS[1]):
         return None
     numbers = round(kelvin), round(tint)
