@@ -10,9 +10,11 @@ import tifffile
 from PIL import Image
 
 import wbapp as api
+from tests.decoding.test_recent_files import write_pages
 from tests.editors import develop, needs
 from tests.files import (
     COMMAND,
+    DAYLIGHT,
     SAMPLES,
     chart,
     exiftool,
@@ -92,6 +94,12 @@ def test_a_linear_dng_keeps_its_brightness_and_names_its_maker(wbapp, tmp_path):
     wanted = api.correct(source, exposure=0.5, **options)
     assert api.correct(copy, **options).mean() == pytest.approx(wanted.mean(), abs=1)
     assert tags(copy)["EXIF:UniqueCameraModel"] == "Tests Test"
+
+
+def test_an_hdr_merges_linear_dng_keeps_what_is_above_white(tmp_path):
+    merge = write_pages(tmp_path / "a.dng", ((chart() * 8).astype(np.float32), [], {}))
+    copy = open_source(exported(merge, tmp_path, DAYLIGHT, format="dng")).photo()
+    assert np.abs(copy.linear() * 2**copy.colour.stops - chart() * 8).max() < 0.01
 
 
 def hdr_of(path):
