@@ -15,6 +15,7 @@ from wbapp.colour.lights import angle
 def user(start, tmp_path):
     user = start(write_mixed(tmp_path / "a.dng"))
     user.press("D")
+    user.choose(user.window.controls.look, "Neutral")
     return user
 
 

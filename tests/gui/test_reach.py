@@ -72,7 +72,7 @@ def test_strength_reaches_the_selection_unless_it_is_widened(start, folder, raw)
     user.press("Right")
     user.click(user.window.filmstrip.viewport(), cell(user, 2), CONTROL)
     user.settle()
-    assert controls.reach.text() == "Reaches 2 photos"
+    assert controls.reach.text() == "Sets 2 photos"
     user.type_into(controls.warmth.number, 20)
     assert amounts(user) == [(0.4, 0), (1, 20), (1, 20)]
     user.press("Ctrl+Z")
@@ -136,7 +136,7 @@ def test_a_failed_save_is_tried_again_on_quitting_which_asks_if_it_still_fails(s
     user, blocked = start(raw), mirror_path()
     blocked.unlink()
     blocked.mkdir()
-    away = raw.parent.rename(raw.parent.with_name("unplugged"))
+    away = raw.parent.rename(raw.parent.with_name(f"{raw.parent.name} unplugged"))
     user.press("A")
     user.wait(lambda: "not saved yet" in user.window.banner.label.text())
     assert "1 photo are not saved" in quit_and_answer(user, QMessageBox.StandardButton.Cancel)

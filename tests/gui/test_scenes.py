@@ -47,7 +47,9 @@ def test_fixing_one_frame_of_each_scene_gives_a_consistent_set(start, wedding, w
         user.settle()
         user.press("W")
         user.click(user.picture, user.spot(0.51))
-        assert "1 photo changed, and 3 followed" in user.window.last_change.text()
+        assert (
+            "1 photo changed, " in (said := user.window.last_change.text()) and "3 followed" in said
+        )
         user.press("Esc")
         user.press("G")
     export(user)
@@ -70,8 +72,8 @@ def test_thumbnails_follow_a_fix_and_its_undo_and_a_fix_can_be_kept_to_one_photo
     user.press("Ctrl+Z")
     user.wait(lambda: chroma(card_in_grid(user, follower)) < 7)
     user.press("Ctrl+Y")
-    user.click(user.window.offers.follows, QPoint(6, user.window.offers.follows.height() // 2))
-    assert follower.result.guided is None and user.shoot.current.decision.fix
+    user.choose(user.window.offers.reach, "Fix: this photo")
+    assert not follower.result.leaders and user.shoot.current.decision.fix
 
 
 def test_scenes_are_selected_split_merged_given_a_look_and_saved(start, wedding):
@@ -199,13 +201,14 @@ def test_the_window_learns_a_look_and_offers_it_from_then_on(start, tmp_path):
         )
         write_choice(path, taste(light_of(kelvin)), "lightroom")
     user = start(tmp_path / "old")
-    neutral = user.editing.light
+    before = user.editing.light
     user.window.menus.actions["learn"].trigger()
     user.give_path(tmp_path / "Warm.look")
     user.wait(lambda: "you like it warmer" in user.window.banner.label.text())
-    assert user.editing.light == neutral
+    assert user.editing.light == before
     user.window.close()
-    again = start(tmp_path / "old")
+    again = start(shoot_frame(tmp_path / "new/a.dng", view("motorcycle", 0), 6500, None))
     again.wait(lambda: again.window.controls.look.findText("Warm") > 0)
+    neutral = again.shoot.current.analysis.suggested
     again.choose(again.window.controls.look, "Warm")
     assert light_to_mired(again.editing.light, CAMERA)[0] < light_to_mired(neutral, CAMERA)[0] - 8

@@ -22,7 +22,7 @@ def test_rooms_are_rendered_trained_on_and_scored(wbapp, tmp_path):
     assert white.float().mean((1, 2, 3)).min() > 0.005
 
     (rooms / "lights.csv").write_text(MEASURED)
-    tiny = [f"--set={each}" for each in ("steps=2", "pretrained=false", "rooms=2", "photos=2")]
+    tiny = [f"--set={each}" for each in ("steps=2", "rooms=2", "photos=2")]
     seen, unseen = write_set(tmp_path / "seen", 4), write_set(tmp_path / "unseen", 4, "other")
     wbapp("train", seen, rooms, "--recipe=mixed", "--photos", photos, "--out", weights, *tiny)
     assert "trained on all" in wbapp("evaluate", seen, "--model=mixed", "--weights", weights).err

@@ -54,6 +54,11 @@ def mireds(shoot):
     return np.array([light_to_mired(entry.applied, CAMERA)[0] for entry in shoot])
 
 
+def estimated(shoot):
+    """The mireds of the neutral look."""
+    return np.array([light_to_mired(entry.analysis.suggested, CAMERA)[0] for entry in shoot])
+
+
 def scenes(shoot):
     return [entry.scene for entry in shoot]
 

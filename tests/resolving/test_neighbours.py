@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.estimators.test_restraint import CENTRES, hill
-from tests.resolving.made_up import analysis, mireds, shoot_of
+from tests.resolving.made_up import analysis, estimated, shoot_of
 from wbapp.colour.camera import SRGB
 from wbapp.colour.casts import NO_CAST, Cast
 from wbapp.estimators.estimate import Calibration
@@ -45,7 +45,7 @@ def test_a_raw_that_is_sure_of_its_light_is_moved_less_than_one_that_is_not(monk
     def moved(width):
         others = [analysis(200, second) for second in range(1, 9)]
         odd = analysis(212, 4.5, width=width)
-        return mireds(shoot_of(odd))[0] - mireds(shoot_of(odd, *others))[0]
+        return estimated(shoot_of(odd))[0] - estimated(shoot_of(odd, *others))[0]
 
     sure, unsure = moved(5), moved(30)
     monkeypatch.setattr("wbapp.resolving.evidence.neighbours._LEAST_HELP", 1)

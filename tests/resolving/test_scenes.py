@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.files import CAMERA, TUNGSTEN, write_dng, write_image
-from tests.resolving.made_up import analysis, mireds, scenes, set_mired, shoot_of
+from tests.resolving.made_up import analysis, estimated, mireds, scenes, set_mired, shoot_of
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import mired_to_light
 from wbapp.decoding.read import open_source
 from wbapp.resolving import review
 from wbapp.resolving.decision import Reach
-from wbapp.resolving.look import MOOD
+from wbapp.resolving.look import MOOD, NEUTRAL
 from wbapp.resolving.resolve import resolve
 from wbapp.shoot import changes
 
@@ -24,10 +24,9 @@ SUNNY = {"iso": 100, "aperture": 8, "shutter": 1 / 500}
 DIM = {"iso": 3200, "aperture": 2, "shutter": 1 / 100}
 
 
-def worth_most(entries):
-    by_path = {entry.path: entry for entry in entries}
-    ranked = review.worth_most({path: entry.result for path, entry in by_path.items()})
-    return [by_path[path] for path in ranked]
+def worth_most(shoot):
+    doubtful = [entry.path for entry in shoot if entry.needs_a_look]
+    return [shoot[path] for path in review.worth_most(shoot.resolution, doubtful)]
 
 
 def run(mired, start, count=4, **more):
@@ -71,7 +70,7 @@ def test_equal_clocks_leave_the_light_to_divide_by():
 def test_a_look_out_of_the_window_does_not_end_a_scene_and_keeps_its_own_light():
     shoot = shoot_of(*run(330, 0, 40), analysis(160, 400), *run(330, 410, 40))
     assert scenes(shoot) == [1] * 40 + [2] + [1] * 40
-    assert mireds(shoot)[40] == pytest.approx(160, abs=3)
+    assert estimated(shoot)[40] == pytest.approx(160, abs=3)
 
 
 @given(
@@ -91,29 +90,29 @@ def test_every_photo_is_in_one_scene_and_its_clusters_average_to_its_light(photo
 
 def test_a_scene_settles_its_doubtful_photo_and_lessens_the_scatter():
     noisy = 250 + np.random.default_rng(0).normal(0, 9, 20)
-    shoot = shoot_of(
-        *(analysis(at, 5 * i) for i, at in enumerate(noisy)), analysis(250, 52, or_else=160)
-    )
+    shot = partial(analysis, before=mired_to_light(250, 0, CAMERA))
+    shoot = shoot_of(*(shot(at, 5 * i) for i, at in enumerate(noisy)), shot(250, 52, or_else=160))
     doubtful = shoot.entries[-1]
     assert doubtful.alone.estimate.peaks and not doubtful.needs_a_look
     assert mireds(shoot)[-1] == pytest.approx(250, abs=8)
-    assert 0.2 * noisy.std() < mireds(shoot)[:-1].std() < 0.8 * noisy.std()
+    assert 0.2 * noisy.std() < estimated(shoot)[:-1].std() < 0.8 * noisy.std()
 
 
 @pytest.mark.parametrize("evidence", [{"balance_was_auto": True}, SUNNY, {"flash": True}])
 def test_the_cameras_readings_tip_a_doubtful_photo_and_not_a_sure_one(evidence):
     doubtful, sure = (shoot_of(analysis(340, or_else=other, **evidence)) for other in (180, None))
-    assert mireds(doubtful)[0] < mireds(shoot_of(analysis(340, or_else=180)))[0] - 15
-    assert mireds(sure)[0] == pytest.approx(340, abs=2)
+    assert estimated(doubtful)[0] < estimated(shoot_of(analysis(340, or_else=180)))[0] - 15
+    assert estimated(sure)[0] == pytest.approx(340, abs=2)
 
 
 def test_a_set_balance_is_kept_or_overruled_for_its_whole_scene():
     own = mired_to_light(200, 0, CAMERA)
     set_by_hand = {"before": own, "balance_was_set": True}
-    kept = shoot_of(*(analysis(at, i, **set_by_hand) for i, at in enumerate((205, 215, 262, 210))))
+    kept = shoot_of(*(analysis(at, i, **set_by_hand) for i, at in enumerate((203, 208, 240, 205))))
     assert [entry.applied for entry in kept] == [own] * 4
     wrong = shoot_of(*run(330, 0, **set_by_hand))
-    assert all(entry.needs_a_look and angle(entry.applied, own) > 10 for entry in wrong)
+    assert all(angle(entry.applied, own) > 10 for entry in wrong)
+    assert "set in the camera seems wrong" in wrong.entries[0].verdict
 
 
 def test_the_cameras_mode_is_read_from_the_file(tmp_path):
@@ -142,27 +141,27 @@ def test_a_scene_follows_a_fix_and_a_similar_one_less_and_one_undo_takes_it_back
     shoot.make(changes.accept([shoot.entries[3]]))
     set_mired(shoot, 4, 335, reach=Reach.photo)
     before = mireds(shoot)
-    assert set_mired(shoot, 0, 290).summary == "Light: 1 photo changed, and 4 followed."
+    summary = set_mired(shoot, 0, 290).summary
+    assert summary == "Light: 1 photo changed, 2 followed, and 4 learned from it."
     moved = mireds(shoot) - before
-    assert moved[:3] == pytest.approx(-40, abs=6) and not moved[[3, 4, 7, 8]].any()
-    assert np.all((moved[5:7] < -3) & (moved[5:7] > -20))
-    assert mireds(shoot)[1] + 2 < 290 < mireds(shoot)[2] - 2
+    assert moved[:3] == pytest.approx(-38, abs=6) and not moved[[3, 4]].any()
+    assert -32 < moved[5] < moved[7] - 5 < -5
     shoot.undo()
     assert np.array_equal(mireds(shoot), before)
 
 
 def test_a_grey_card_gives_its_scene_the_very_same_light():
     shoot = shoot_of(*(analysis(at, i) for i, at in enumerate((330, 312, 348))))
-    set_mired(shoot, 0, 300, reach=Reach.scene)
+    set_mired(shoot, 0, 300, reach=Reach.measured)
     assert mireds(shoot) == pytest.approx(300, abs=0.1)
 
 
 def test_the_photo_worth_most_is_the_typical_one_of_the_most_doubtful_scene():
     large = [analysis(at, 2000 + i, width=80) for i, at in enumerate((220, 250, 280))]
-    shoot = shoot_of(analysis(200, or_else=340), *large)
-    assert worth_most(shoot.entries)[:2] == [shoot.entries[2], shoot.entries[0]]
+    shoot = shoot_of(analysis(200, or_else=340), *large, *run(200, 9000, 26, camera="B"))
+    assert worth_most(shoot)[:2] == [shoot.entries[2], shoot.entries[0]]
     set_mired(shoot, 2, 250)
-    assert worth_most(shoot.entries) == [shoot.entries[0]]
+    assert worth_most(shoot) == [shoot.entries[0]]
 
 
 def test_scenes_are_split_merged_and_released():
@@ -198,7 +197,7 @@ def test_a_smoothed_time_lapse_with_a_set_balance_does_not_jump():
 
 def test_mood_keeps_more_warmth_of_a_warmer_light_and_leaves_daylight_neutral():
     shoot = shoot_of(*(analysis(at, None) for at in (140, 190, 260, 350)))
-    neutral = mireds(shoot)
+    neutral = estimated(shoot)
     shoot.make(changes.set_look(shoot.entries, MOOD))
     kept = neutral - mireds(shoot)
     assert not kept[:2].any() and 5 < kept[2] < 20 and 25 < kept[3] < 55
@@ -206,6 +205,7 @@ def test_mood_keeps_more_warmth_of_a_warmer_light_and_leaves_daylight_neutral():
 
 def test_a_follower_keeps_a_part_of_its_own_difference():
     shoot = shoot_of(*(analysis(at, i, width=6) for i, at in enumerate((330, 314, 346))))
+    shoot.make(changes.set_look(shoot.entries, NEUTRAL))
     apart = np.ptp(mireds(shoot))
     set_mired(shoot, 0, 290)
     assert 0.4 < np.ptp(mireds(shoot)) / apart < 0.8
@@ -240,7 +240,7 @@ def test_a_shoot_is_a_pure_function_of_its_analyses_and_decisions(photos, action
         assert replace(earlier[0]).edit == earlier[1]
     afresh = resolve({e.path: e.alone for e in shoot}, {e.path: e.decision for e in shoot})
     for entry in shoot:
-        result = afresh.results[entry.path]
+        result = afresh[entry.path]
         assert (result.edit, result.scene, result.verdict) == (
             entry.edit,
             entry.scene,

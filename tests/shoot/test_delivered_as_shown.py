@@ -59,7 +59,7 @@ def test_a_follower_is_the_same_alone_as_with_its_folder(wbapp, scene):
 
 def test_a_photo_that_no_fix_can_reach_does_not_wait_for_its_folder(scene):
     fix_first(scene)
-    later = shoot_frame(scene / "later.nef", view("coffee", 0), 5000, 100_000)
+    later = shoot_frame(scene / "later.nef", view("coffee", 0), 5000, 400_000)
     with api.open(later) as shoot:
         assert shoot.scheduler.total == 1
 

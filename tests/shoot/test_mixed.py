@@ -34,7 +34,7 @@ def cards(pixels):
 
 def test_both_lights_are_found_and_both_cards_come_out_nearly_grey(wbapp, tmp_path):
     source = write_mixed(tmp_path / "a.dng")
-    (found,) = wbapp("estimate", source, "--json").objects
+    (found,) = wbapp("estimate", source, "--json", "--look", "neutral").objects
     day, lamp = found["lights"]
     assert angle(day["light"], DAY) < 4 and angle(lamp["light"], LAMP) < 4
     assert day["share"] + lamp["share"] == pytest.approx(1, abs=1e-3) and day["share"] > 0.5
@@ -82,10 +82,13 @@ def test_a_sidecar_gets_the_larger_parts_light_and_says_so_or_a_dng_is_written(w
     source = write_mixed(tmp_path / "a.nef", lamp_until=0.65)
     before = digests(tmp_path)
     ran = wbapp("sidecar", source, "--for", "lightroom")
-    assert "1 photo in mixed light got the light on the largest part" in ran.err
+    assert "1 photo in mixed light got one light" in ran.err
     kelvin = (tmp_path / "a.xmp").read_text().split('crs:Temperature="')[1].split('"')[0]
     assert 2600 < int(kelvin) < 3500
-    assert "1 linear DNG" in wbapp("sidecar", source, "--for", "darktable", "--even-out").err
+    assert (
+        "1 linear DNG"
+        in wbapp("sidecar", source, "--for", "darktable", "--even-out", "--look", "neutral").err
+    )
     assert max(cards(api.correct(tmp_path / "balanced/a.dng", method="as-shot"))) < 9
     assert digests(tmp_path)["a.nef"] == before["a.nef"]
 
@@ -103,7 +106,7 @@ def test_edits_to_lights_and_map_are_saved_whole(tmp_path):
     with api.open(source) as shoot:
         (entry,) = shoot
         other = entry.edit.lights(entry.analysis.before, entry.analysis.camera)[0]
-        shoot.make(mixing.set_light(entry, 1, light_of(2700), Origin.set, Reach.lead))
+        shoot.make(mixing.set_light(entry, 1, light_of(2700), Origin.set, Reach.shoot))
         shoot.make(mixing.paint(entry, 1, (0.8, 0.2), (0.1, 0.1), 0.1))
         shoot.make(changes.adjust([entry], evenness=0.7))
         edit = entry.edit
@@ -137,6 +140,6 @@ def test_a_scene_in_mixed_light_follows_a_fix_and_keeps_its_maps(tmp_path):
     with api.open(tmp_path) as shoot:
         first, second = shoot
         before = second.applied
-        moved = shoot.make(mixing.set_light(first, 0, light_of(8000), Origin.set, Reach.lead))
+        moved = shoot.make(mixing.set_light(first, 0, light_of(8000), Origin.set, Reach.shoot))
         assert moved.followed == (second,) and second.mixture
         assert angle(second.applied, light_of(8000)) < angle(before, light_of(8000)) - 1

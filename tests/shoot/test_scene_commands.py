@@ -216,7 +216,8 @@ def test_a_look_is_learned_described_and_applied_only_when_chosen(wbapp, tmp_pat
     for kelvin in (3100, 6000):
         new = shoot_frame(tmp_path / "new.dng", view("motorcycle", 10), kelvin, 0)
         plain, styled = (
-            wbapp("estimate", new, "--json", *more).objects[0] for more in ([], ["--look", look])
+            wbapp("estimate", new, "--json", *more).objects[0]
+            for more in (["--look", "neutral"], ["--look", look])
         )
         wanted = taste(light_of(kelvin))
         assert angle(styled["applied"], wanted) < 0.5 * angle(plain["applied"], wanted)

@@ -46,6 +46,8 @@ class Model(StrEnum):
     rendered = "rendered"
     mixed = "mixed"
     segmenter = "segmenter"
+    skin = "skin"
+    natural = "natural"
 
 
 def classifier_recipe(name: str, settings: list[str] | None) -> "Recipe":
@@ -140,6 +142,10 @@ def evaluate(
         from wbapp.lab.evaluation.masks import score_segmenter
 
         result = score_segmenter(data, estimators, split)
+    elif model in (Model.skin, Model.natural):
+        from wbapp.lab.evaluation.people import score_portraits, score_skin
+
+        result = (score_skin if model == Model.skin else score_portraits)(data, estimators, split)
     else:
         images = load_sets(data)
         result = lights.report({

@@ -38,7 +38,10 @@ Mask = Annotated[
 Series = Annotated[bool, Option("--series", help="Put photos without capture times in scenes too.")]
 LookName = Annotated[
     str | None,
-    Option(metavar="neutral|mood|FILE", help="mood keeps some warmth. A FILE is from wbapp learn."),
+    Option(
+        metavar="NAME|FILE",
+        help="natural (the default), neutral, mood, or a file from wbapp learn.",
+    ),
 ]
 Mixed = Annotated[
     MixedMode | None,

@@ -27,15 +27,20 @@ class EditorName(StrEnum):
 
 Exposure = Annotated[
     str | None,
-    Option(metavar="auto|STOPS", help="0 by default. auto evens RAW files' brightness out."),
+    Option(
+        metavar="auto|match|STOPS",
+        help="0 by default. auto evens RAW files' brightness out, and match each scene's.",
+    ),
 ]
 
 
-def _stops(text: str | None) -> float | Literal["auto"] | None:
+def _stops(text: str | None) -> float | Literal["auto", "match"] | None:
     if text is None:
         return None
+    if text.lower() in ("auto", "match"):
+        return "auto" if text.lower() == "auto" else "match"
     try:
-        return "auto" if text.lower() == "auto" else float(text)
+        return float(text)
     except ValueError:
         return math.nan  # Refused with the other numbers that are out of range.
 

@@ -23,10 +23,17 @@ class Study(StrEnum):
     failures = "failures"
     series = "series"
     looks = "looks"
+    following = "following"
     robustness = "robustness"
     lamps = "lamps"
     masks = "masks"
     underwater = "underwater"
+
+
+_WITHOUT_A_FIGURE = {
+    *(Study.series, Study.looks, Study.following),
+    *(Study.robustness, Study.lamps, Study.underwater),
+}
 
 
 def study(
@@ -49,7 +56,7 @@ def study(
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
     from wbapp.estimators.methods import DEFAULT_METHOD, Estimators
-    from wbapp.lab.evaluation import ablations, insight, lamps, real_use, shoots
+    from wbapp.lab.evaluation import ablations, following, insight, lamps, real_use, shoots
     from wbapp.lab.evaluation.lights import unseen_by
     from wbapp.lab.evaluation.report import Report
     from wbapp.lab.evaluation.underwater import under_water
@@ -71,8 +78,9 @@ def study(
         Study.failures: insight.failures,
         Study.series: shoots.series,
         Study.looks: shoots.looks,
+        Study.following: following.following,
     }
-    if name not in (Study.series, Study.looks, Study.robustness, Study.lamps, Study.underwater):
+    if name not in _WITHOUT_A_FIGURE:
         plot = plot or runs / f"{name}.png"
     prepare_decoding()
     check_outputs(table, plot, overwrite)

@@ -19,7 +19,8 @@ RecipeName = Annotated[
     Option(
         metavar="NAME",
         help="any-camera, any-camera-small, same-camera, paper, paper-small, rendered, mixed, "
-        "segmenter, semantic, semantic-paper, semantic-paper-scratch or semantic-paper-small.",
+        "skin, segmenter, semantic, semantic-paper, semantic-paper-scratch or "
+        "semantic-paper-small.",
     ),
 ]
 Settings = Annotated[
@@ -43,11 +44,13 @@ def find_recipe(name: str, settings: list[str] | None) -> Any:
     from wbapp.lab.training.recipes import RECIPES, RENDERED_RECIPES, with_settings
     from wbapp.lab.training.segmenter import SEGMENTER_RECIPES
     from wbapp.lab.training.semantic import SEMANTIC_RECIPES
+    from wbapp.lab.training.skin import SKIN_RECIPES
 
     recipes = {
         **RECIPES,
         **RENDERED_RECIPES,
         **MIXED_RECIPES,
+        **SKIN_RECIPES,
         **SEGMENTER_RECIPES,
         **SEMANTIC_RECIPES,
     }
@@ -123,6 +126,7 @@ def train(
     from wbapp.lab.training.rendered import Folders, read_sources, train_rendered
     from wbapp.lab.training.segmenter import SegmenterRecipe, train_segmenter
     from wbapp.lab.training.semantic import SemanticRecipe, train_semantic
+    from wbapp.lab.training.skin import SkinRecipe, train_skin
     from wbapp.networks.device import Device
     from wbapp.networks.segmenter import Segmenter
 
@@ -134,6 +138,8 @@ def train(
         run = Run(kind, seed, checkpoint or temporary, start_from)
         if isinstance(chosen, SegmenterRecipe):
             train_segmenter(data, chosen, run).save(out)
+        elif isinstance(chosen, SkinRecipe):
+            train_skin(data, photos or [], chosen, run).save(out)
         elif isinstance(chosen, MixedRecipe):
             train_mapper(data, photos or [], meant or [], chosen, run, out)
         elif isinstance(chosen, SemanticRecipe):

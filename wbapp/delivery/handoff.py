@@ -32,7 +32,7 @@ from wbapp.workers.batch import Batch
 
 COPIES_FOLDER = "balanced"
 _COPY_NAMES = {BALANCED_DNG: "balanced DNG", LINEAR_DNG: "linear DNG", "tiff": "16-bit TIFF"}
-_ONE_LIGHT = "Its light is mixed, and this holds only the light on the largest part."
+_ONE_LIGHT = "Its light is mixed, and this holds only the light on the people, or on most of it."
 _LEFT_OVER = "A copy from an earlier hand-off, brought up to date."
 
 
@@ -155,7 +155,7 @@ class HandOff:
             sentences.append(f"Import the copies in {folder}, which no sidecar could stand for.")
         if mixed := sum(_ONE_LIGHT in each.remark for each in outcomes):
             sentences.append(
-                f"{counted(mixed)} in mixed light got the light on the largest part alone: "
+                f"{counted(mixed)} in mixed light got one light, the people's or the largest part's: "
                 "an evened-out copy keeps them all."
             )
         if flagged := sum(bool(each.job and each.job.result.needs_a_look) for each in written):

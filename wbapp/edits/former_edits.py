@@ -26,6 +26,7 @@ from wbapp.photos.photo import Facts
 _LAST_VERSION = 2
 _BY_CONTENT = "content "
 """Begins the key of an edit from version 1, which knew a file by its bytes."""
+_REACHES = {"photo": "photo", "lead": "shoot", "scene": "measured"}
 _BALANCE_AMOUNTS = {"strength", "warmth", "evenness"}
 
 
@@ -162,6 +163,8 @@ class FormerEdits:
         if stored.pop("adjusted", False):  # It stood for an exposure of its own too.
             stored["own_tone"] = "exposure" in stored
             stored["own_balance"] = "exposure" not in stored or bool(_BALANCE_AMOUNTS & {*stored})
+        if fix := stored.get("fix"):
+            fix["reach"] = _REACHES[fix["reach"]]
         if "mixture" in stored.get("fix", {}):
             stored["fix"]["orientation"] = self._facts(location).orientation
         if "mask" in stored:

@@ -114,6 +114,7 @@ def _store_fix(fix: Fix) -> dict[str, Any]:
             "offsets": mixture.offsets,
             "shares": mixture.shares,
             "map": _text(mixture.map.packed),
+            "is_on_people": mixture.is_on_people,
         }
     return stored
 
@@ -147,7 +148,7 @@ def _read_mixture(stored: dict[str, Any]) -> Mixture:
     count = len(light_map.others) + 1
     _require(offsets.shape == (count, 2) and len(shares) == count)
     _require(abs(offsets).max() < _FURTHEST_OFFSET)
-    return Mixture((), shares, light_map).with_offsets(offsets)
+    return Mixture((), shares, light_map, bool(stored.get("is_on_people"))).with_offsets(offsets)
 
 
 def _store_mask(mask: OwnMask) -> dict[str, Any]:
@@ -173,7 +174,6 @@ def _store_stand_in(analysis: Analysis) -> dict[str, Any]:
         "together": estimate.light,
         "uncertainty": estimate.uncertainty,
         "note": estimate.note,
-        "keeps_own": analysis.keeps_own,
         "palette": palette and _text(zlib.compress(palette.cells.tobytes())),
     }
 
@@ -201,7 +201,7 @@ def _read_stand_in(stored: dict[str, Any]) -> Analysis:
         _light(kind, stored["before"]),
         estimate,
         Palette.of_cells(cells) if cells else None,
-        stored["keeps_own"],
+        is_stand_in=True,
     )
 
 

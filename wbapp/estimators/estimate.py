@@ -9,6 +9,7 @@ from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.colour.trim import Trim
 from wbapp.photos.sample import Outline, Sample
+from wbapp.photos.skin import Skin
 from wbapp.rendering.mixture import Mixture
 
 
@@ -72,6 +73,8 @@ class Estimate:
     """The light is among the most extreme that the model knows, and may lie beyond them."""
     mixture: Mixture | None = None
     """Its several lights, as steps from `light`."""
+    skin: Skin | None = None
+    """None if it shows none, or if the method does not look for it."""
 
 
 class Estimator(Protocol):

@@ -23,7 +23,9 @@ from wbapp.photos.sample import Sample
 
 if TYPE_CHECKING:
     from wbapp.estimators.mixed import MixtureFinder
+    from wbapp.estimators.skin import SkinFinder
     from wbapp.networks.device import Device
+    from wbapp.networks.encoder import Encoder
 
 
 def _classifier(owner: "Estimators") -> Estimator:
@@ -55,7 +57,7 @@ class Method(NamedTuple):
     looks_at_pixels: bool = True
     needs_chart: bool = False
     finds_mixtures: bool = False
-    """It looks for mixed light unasked."""
+    """It looks for people, and for mixed light unasked."""
 
 
 DEFAULT_METHOD, CHART_METHOD = "classifier", "chart"
@@ -63,7 +65,7 @@ METHODS = {
     "classifier": Method(
         "Classifier",
         _classifier,
-        ("classifier", "rendered", "mixed"),
+        ("classifier", "rendered", "mixed", "skin"),
         has_clusters=True,
         finds_mixtures=True,
     ),
@@ -127,7 +129,19 @@ class Estimators:
     def mixture_finder(self) -> "MixtureFinder":
         from wbapp.estimators.mixed import MixtureFinder
 
-        return MixtureFinder(self.device, self.weights.path("mixed"))
+        return MixtureFinder(self.device, self.weights.path("mixed"), self._encoder)
+
+    @cached_property
+    def skin_finder(self) -> "SkinFinder":
+        from wbapp.estimators.skin import SkinFinder
+
+        return SkinFinder(self.device, self.weights.path("skin"), self._encoder)
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from wbapp.networks.encoder import shipped_encoder
+
+        return shipped_encoder()
 
     def _with_mixtures(
         self, method: Method, samples: list[Sample], estimates: list[Estimate]
@@ -139,10 +153,13 @@ class Estimators:
             if (sample.is_mixed or (method.finds_mixtures and not estimate.may_be_toned))
             and not estimate.note
         ]
+        if asked and method.finds_mixtures:
+            skins = self.skin_finder.find(asked, [found[each].light for each in asked])
+            for sample, skin in zip(asked, skins, strict=True):
+                found[sample] = replace(found[sample], skin=skin)
         if asked:
-            mixtures = self.mixture_finder.find(asked, [found[each] for each in asked])
-            for sample, mixture in zip(asked, mixtures, strict=True):
-                found[sample] = replace(found[sample], mixture=mixture)
+            mixed = self.mixture_finder.find(asked, [found[each] for each in asked])
+            found.update(zip(asked, mixed, strict=True))
         return [found[sample] for sample in samples]
 
     def estimate(self, method: str, samples: Sequence[Sample]) -> list[Estimate]:

@@ -12,7 +12,9 @@ from wbapp.colour.chromaticity import AXES, DEGREE, light_to_chromaticity, to_ty
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Estimate
+from wbapp.estimators.mixture_checks import with_mixture
 from wbapp.networks.device import Device
+from wbapp.networks.encoder import Encoder
 from wbapp.networks.light_mapper import SIDE, LightMapper
 from wbapp.photos.sample import Sample, shrink_to_square
 from wbapp.rendering.light_map import LightMap, level_of
@@ -26,20 +28,22 @@ _PUREST = 0.04
 """The share of the photo at which a light is taken to be alone."""
 _THIRD_LIGHTS_GAP, _THIRD_LIGHTS_SHARE = 3.5 * DEGREE, 0.08
 _REACH = 0.022
+_SEAMLESS = 2.0
 
 
 class MixtureFinder:
-    def __init__(self, device: Device, weights: Path) -> None:
-        self._device, self._network = device, LightMapper.load(weights)
+    def __init__(self, device: Device, weights: Path, encoder: Encoder) -> None:
+        self._device, self._network = device, LightMapper.load(weights, encoder)
 
-    def find(self, samples: Sequence[Sample], alone: Sequence[Estimate]) -> list[Mixture | None]:
-        """`alone` are the one-light estimates, from which each mixture's offsets count."""
+    def find(self, samples: Sequence[Sample], alone: Sequence[Estimate]) -> list[Estimate]:
+        """Return the one-light estimates with their mixtures, whose offsets count from them."""
         fields, chances = self.fields(samples, [each.light for each in alone])
-        needed = [_CONFIDENT_WITHOUT_A_CAST if each.no_cast > 0.5 else _CONFIDENT for each in alone]
-        return [
-            _as_lights(field, sample) if sample.is_mixed or is_confident else None
-            for sample, field, is_confident in zip(samples, fields, chances >= needed, strict=True)
-        ]
+        found = []
+        for sample, estimate, field, chance in zip(samples, alone, fields, chances, strict=True):
+            needed = _CONFIDENT_WITHOUT_A_CAST if estimate.no_cast > 0.5 else _CONFIDENT
+            mixture = _as_lights(field, sample) if sample.is_mixed or chance >= needed else None
+            found.append(with_mixture(estimate, mixture, sample) if mixture else estimate)
+        return found
 
     def fields(self, samples: Sequence[Sample], lights: Sequence[Light]) -> tuple[Array, Array]:
         """Return each photo's [side, side, 2] offsets, and the probability that it is mixed."""
@@ -95,7 +99,8 @@ def _as_lights(field: Array, sample: Sample) -> Mixture | None:
     if np.linalg.norm(ends[1] - ends[0]) < _LEAST_GAP and not sample.is_mixed:
         return None
     aside = (chromaticities - middle) @ sideways
-    far = max((aside > _THIRD_LIGHTS_GAP, aside < -_THIRD_LIGHTS_GAP), key=mass.__matmul__)
+    sides = aside > _THIRD_LIGHTS_GAP, aside < -_THIRD_LIGHTS_GAP
+    far = max(sides, key=lambda side: mass @ side)
     if mass @ far > _THIRD_LIGHTS_SHARE * mass.sum():
         ends = [
             np.average(chromaticities[chosen], 0, mass[chosen])
@@ -107,4 +112,12 @@ def _as_lights(field: Array, sample: Sample) -> Mixture | None:
         ]
     levels = level_of(green)
     shares = shares_between(field, np.array(ends))[0]
-    return Mixture.of(np.array(ends), LightMap.fit(shares, weights, levels, _REACH), levels)
+    light_map = LightMap.fit(shares, weights, levels, _REACH)
+    return Mixture.of(np.array(ends), light_map.joined() if _wraps(sample) else light_map, levels)
+
+
+def _wraps(sample: Sample) -> bool:
+    """In a 360-degree photo, the two edges are as alike as any two columns side by side."""
+    roots = np.sqrt(sample.linear.clip(0))
+    across_the_seam = np.abs(roots[:, 0] - roots[:, -1]).mean()
+    return bool(across_the_seam < _SEAMLESS * np.abs(np.diff(roots, axis=1)).mean())

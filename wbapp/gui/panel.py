@@ -1,16 +1,21 @@
 """The column beside the photo. It scrolls on a short screen, and its plot can take it over."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from wbapp.gui.panels.answers import Answers
+
 _LEAST_WIDTH, _SHARE_WHEN_ENLARGED = 350, 0.55
+_ROOM_FOR_LARGE_ANSWERS = 800
 
 
 class Panel(QScrollArea):
-    def __init__(self, answers: QWidget, controls: list[QWidget], advanced: QWidget) -> None:
+    def __init__(self, answers: Answers, controls: list[QWidget], advanced: QWidget) -> None:
         super().__init__()
         self.plots, self.advanced, self._below = QTabWidget(), advanced, QWidget()
         self.plots.setAccessibleName("Plots")
+        self._answers = answers
         self._usual_sizes: list[int] = []
         column, below = QVBoxLayout(content := QWidget()), QVBoxLayout(self._below)
         column.setContentsMargins(8, 0, 8, 4)
@@ -32,6 +37,11 @@ class Panel(QScrollArea):
     @property
     def is_enlarged(self) -> bool:
         return self._below.isHidden()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_tall = self.height() >= _ROOM_FOR_LARGE_ANSWERS and not self.is_enlarged
+        self._answers.lay_out(rows=2 if is_tall else 1)
+        super().resizeEvent(event)
 
     def enlarge(self, wanted: bool) -> None:
         splitter = self.parent()

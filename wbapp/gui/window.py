@@ -25,6 +25,7 @@ from wbapp.gui.actions.parts import Parts
 from wbapp.gui.browser.filmstrip import Filmstrip
 from wbapp.gui.browser.filters import Filters
 from wbapp.gui.browser.grid import Grid
+from wbapp.gui.browser.grid_options import GridOptions
 from wbapp.gui.browser.thumbnails import Thumbnails
 from wbapp.gui.deliver.deliveries import Deliveries
 from wbapp.gui.model.charts import Charts
@@ -96,6 +97,7 @@ class Window(QMainWindow):
             Grid(workspace, editing, self.thumbnails, self.charts),
             Filters(workspace),
         )
+        self.grid_options = GridOptions(self.grid)
         self.reference = Reference(workspace, editing, self.display)
         self.offers, self.views = Offers(workspace, editing, self.charts), QStackedWidget()
         self.deliveries, self.advanced = Deliveries(workspace), Advanced(workspace, editing)
@@ -110,6 +112,7 @@ class Window(QMainWindow):
             self.display,
             self.reference,
             self.views,
+            self.grid,
             self.panel,
             self.deliveries,
         )
@@ -130,7 +133,7 @@ class Window(QMainWindow):
         corner.addActions([actions["plot_reset"], actions["plot_large"]])
         corner.setStyleSheet("QToolBar { padding: 0 }")
         self.plots.setCornerWidget(corner)
-        self.controls.set_picker_action(actions["picker"])
+        self.controls.set_picker_actions(actions["picker"], actions["skin_picker"])
         self.lights.add_tools(actions)
         self.splitter = QSplitter(childrenCollapsible=False)
         pair = QHBoxLayout(pictures := QWidget())
@@ -139,7 +142,7 @@ class Window(QMainWindow):
         pair.addWidget(self.reference, 1)
         pair.addWidget(self.picture, 1)
         self.views.addWidget(_column(pictures, self.filmstrip, grows=pictures))
-        self.views.addWidget(self.grid)
+        self.views.addWidget(_column(self.grid, self.grid_options, grows=self.grid))
         self.menus.add_photo_menu(self.grid, self.filmstrip)
         self.splitter.addWidget(_column(self.filters, self.views, grows=self.views))
         self.splitter.addWidget(self.panel)
@@ -183,6 +186,7 @@ class Window(QMainWindow):
         self.picture.pointed_at.connect(self._show_colour)
         self.picture.moved.connect(self._counting.start)
         self.grid.opened.connect(lambda: self.views.setCurrentIndex(0))
+        self.grid.restyled.connect(self.menus.refresh)
         self.views.currentChanged.connect(self._view_changed)
         workspace.reordered.connect(self._estimated)
         for news in (workspace.shown, self.charts.found):

@@ -14,6 +14,12 @@ from wbapp.photos.photo import Facts
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
 
 _ZONE = re.compile(r"([+-])([01][0-9]):?([0-5][0-9])")
+_MAKERS_BALANCE_MODES = (
+    *("Exif.CanonSi.WhiteBalance", "Exif.Nikon3.WhiteBalance", "Exif.Fujifilm.WhiteBalance"),
+    *("Exif.Sony1.WhiteBalance", "Exif.Sony2.WhiteBalance", "Exif.OlympusCs.WhiteBalance"),
+    *("Exif.Panasonic.WhiteBalance", "Exif.Pentax.WhiteBalance"),
+)
+_MEASURED = re.compile(r"custom|preset|one touch|manual( ?[0-9])?$", re.IGNORECASE)
 
 
 def read_metadata(content: bytes | mmap) -> exiv2.Image | None:
@@ -80,6 +86,13 @@ def utc_offset(text: str) -> float | None:
     return float(f"{zone[1]}1") * (3600 * int(zone[2]) + 60 * int(zone[3]))
 
 
+def _was_measured(image: exiv2.Image | None) -> bool:
+    """Only maker notes say, and each maker has a word of its own."""
+    exif = image.exifData() if image else {}
+    names = (exif[key].print(exif) for key in _MAKERS_BALANCE_MODES if key in exif)
+    return any(_MEASURED.match(str(name).strip()) for name in names)
+
+
 def read_facts(image: exiv2.Image | None, size: tuple[int, int]) -> Facts:
     mode = exif_text(
         image, "Exif.Photo.WhiteBalance", "Exif.Nikon3.WhiteBalance", "Exif.CanonSi.WhiteBalance"
@@ -93,6 +106,7 @@ def read_facts(image: exiv2.Image | None, size: tuple[int, int]) -> Facts:
         utc_offset=utc_offset(exif_text(image, "Exif.Photo.OffsetTimeOriginal")),
         balance_was_set=mode not in ("", "0") and "AUTO" not in mode.upper(),
         balance_was_auto=mode == "0" or "AUTO" in mode.upper(),
+        balance_was_measured=_was_measured(image),
         maker=exif_text(image, "Exif.Image.Make", "Exif.PanasonicRaw.Make"),
         serial=described(image, exiv2.serialNumber) or internal_serial(image, model),
         iso=_amount(image, exiv2.isoSpeed),

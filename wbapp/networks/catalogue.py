@@ -15,6 +15,7 @@ MODELS = {
     "classifier": "the RAW classifier",
     "rendered": "the classifier for rendered photos",
     "mixed": "the model for mixed light",
+    "skin": "the skin finder",
     "segmenter": "the segmenter",
     "semantic": "the semantic model",
 }

@@ -78,6 +78,13 @@ class Encoder(nn.Module):
         local = self.middle(self.stem(picture))
         return local, self.top(local).mean((2, 3))
 
+    def pyramid(self, encoded: Tensor) -> list[Tensor]:
+        """Return features at a half of the size, a quarter, and so on to a thirty-second."""
+        levels = [standardise(encoded).contiguous(memory_format=torch.channels_last)]
+        for stage in (self.stem[:2], self.stem[2:6], self.stem[6:], self.middle, self.top):
+            levels.append(stage(levels[-1]))
+        return levels[1:]
+
     def take_shipped_weights(self) -> None:
         """The JPEG model holds the ImageNet weights unchanged, so this needs no download."""
         tensors = load_weights(shipped_weights("rendered"), "classifier")[1]
@@ -94,3 +101,9 @@ class Encoder(nn.Module):
                 layer.weight, None, *statistics, norm.weight, norm.bias
             )
             target.load_state_dict({"weight": weight, "bias": bias})
+
+
+def shipped_encoder() -> Encoder:
+    encoder = Encoder()
+    encoder.take_shipped_weights()
+    return encoder

@@ -43,10 +43,10 @@ def _doubled(features: Tensor) -> Tensor:
 
 
 class LightMapper(nn.Module):
-    def __init__(self, *, pretrained: bool = False) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         full, half, quarter, eighth = _WIDTHS
-        self.encoder = Encoder(pretrained=pretrained)
+        self.encoder = encoder
         self.local = nn.Sequential(
             nn.BatchNorm2d(LOCAL_FEATURES), nn.Dropout2d(0.1), nn.Conv2d(LOCAL_FEATURES, eighth, 1)
         )
@@ -70,11 +70,19 @@ class LightMapper(nn.Module):
         )
 
     @classmethod
-    def load(cls, path: Path) -> "LightMapper":
-        return restore(cls(), load_weights(path, "mixed")[1], path)
+    def load(cls, path: Path, encoder: Encoder) -> "LightMapper":
+        """Files of version 1.2 hold an encoder of their own."""
+        tensors = load_weights(path, "mixed")[1]
+        if any(name.startswith("encoder.") for name in tensors):
+            return restore(cls(Encoder()), tensors, path)
+        shared = {f"encoder.{name}": values for name, values in encoder.state_dict().items()}
+        return restore(cls(encoder), tensors | shared, path)
 
     def save(self, path: Path, seen: list[int]) -> None:
-        save_weights(path, "mixed", {"seen": seen}, self)
+        own = nn.ModuleDict(
+            {name: part for name, part in self.named_children() if name != "encoder"}
+        )
+        save_weights(path, "mixed", {"seen": seen}, own)
 
     def forward(self, linear: Tensor, clipped: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
         """Return [batch, 2, side, side] maps, and the logits that the light is mixed.

@@ -112,6 +112,8 @@ class Facts:
     balance_was_set: bool = False
     """The photographer chose the white balance, and did not leave it on auto."""
     balance_was_auto: bool = False
+    balance_was_measured: bool = False
+    """It was set in the camera from a grey card."""
     stated_camera: Camera | None = None
     """The camera as editors take it to be, for their kelvins. None where that is not known."""
     analog_balance: tuple[float, ...] = (1, 1, 1)

@@ -48,7 +48,9 @@ class Edit:
         return [chromaticity_to_light(chromaticity, camera) for chromaticity in chromaticities]
 
     def main_light(self, before: Light, camera: Camera) -> Light:
-        """Return the light on the largest part, for wherever there is room for one only."""
+        """Return the light on the people, or else the largest part, where only one has room."""
+        if self.mixture and self.mixture.is_on_people:
+            return self.applied(before, camera)
         return self.lights(before, camera)[self.mixture.main if self.mixture else 0]
 
     @property

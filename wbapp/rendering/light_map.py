@@ -78,6 +78,13 @@ class LightMap:
     def grid(self) -> Array:
         return np.concatenate([(1 - self.others.sum(0, keepdims=True)).clip(0), self.others])
 
+    def joined(self) -> "LightMap":
+        """Return the map whose left and right edges agree, eased in over an eighth of its width."""
+        grid = self.grid
+        from_edge = np.minimum(np.arange(CELLS), np.arange(CELLS)[::-1])
+        blend = np.clip(1 - from_edge / (CELLS / 8), 0, 1)
+        return LightMap.of(grid + blend * (grid[..., [0, -1]].mean(-1, keepdims=True) - grid))
+
     def reoriented(self, was: int, now: int) -> "LightMap":
         cells = reoriented(np.arange(CELLS**2, dtype=np.int32).reshape(CELLS, CELLS), was, now)
         rows, columns = np.divmod(cells, CELLS)

@@ -19,6 +19,8 @@ class Mixture:
     shares: tuple[float, ...]
     """Of the whole photo."""
     map: LightMap
+    is_on_people: bool = False
+    """The single balance is the light on the people, and so stands for them all."""
 
     @classmethod
     def of(cls, offsets: Array, light_map: LightMap, levels: Array) -> "Mixture":

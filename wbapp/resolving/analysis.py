@@ -30,10 +30,19 @@ class Analysis:
     palette: Palette | None = None
     keeps_own: bool | None = None
     """Whether the balance that the photographer set stands, as judged for its whole scene."""
+    is_stand_in: bool = False
+    """It stands for a culled photo, and its light has had its look already."""
 
     @cached_property
     def chromaticity(self) -> Array:
         return light_to_chromaticity(self.estimate.rough or self.estimate.light, self.camera)
+
+    @cached_property
+    def as_shot_chromaticity(self) -> Array | None:
+        """None for a RAW that states no balance, and for a photo that has been balanced already."""
+        if not self.camera.is_sensor or self.before == self.camera.light(self.camera.daylight):
+            return None
+        return light_to_chromaticity(self.before, self.camera)
 
     @property
     def mean_chromaticity(self) -> Array:

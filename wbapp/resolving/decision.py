@@ -17,6 +17,7 @@ MIXED_MODES = tuple(MixedMode)
 
 class Origin(StrEnum):
     picked = "picked"
+    skin = "skin"
     set = "set"
     """By a slider, the plot, a preset, one of the other answers, or a command's option."""
     pasted = "pasted"
@@ -39,9 +40,11 @@ class Reach(StrEnum):
 
     photo = "photo"
     """Nothing."""
-    lead = "lead"
-    """They follow, each by its own light."""
     scene = "scene"
+    """Those of its scene follow, each by its own light."""
+    shoot = "shoot"
+    """Its scene follows, and the rest of the shoot learns from it."""
+    measured = "measured"
     """It was measured, on a chart or a card, so its scene takes the very same light."""
 
 
@@ -80,12 +83,15 @@ class Decision:
     method: str = DEFAULT_METHOD
     mask: OwnMask | None = None
     look: Look | None = None
+    """None is the natural look."""
 
     # The tone, which never moves the balance.
     exposure: float = 0.0
     own_tone: bool = False
     """The exposure was set for this photo, and not for the shoot at large."""
     auto_exposure: bool = False
+    match_exposure: bool = False
+    """Its brightness is evened out with the others' of its scene."""
     apply_gamma: bool = False
     sharpen: bool = True
     denoise: bool = True

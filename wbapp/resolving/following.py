@@ -1,45 +1,51 @@
-"""The light that each untouched photo gets: its estimate, moved by its look and by nearby fixes.
+"""How fixes move the untouched photos: their scenes follow them, and the shoot learns from them.
 
 Arrays have a row for each of a grouping's paths, and lights are chromaticities.
 """
 
+import struct
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from wbapp.colour.chromaticity import light_to_chromaticity
+from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
-from wbapp.resolving.analysis import Analysis
+from wbapp.resolving.brightness import stops_to_match
 from wbapp.resolving.decision import Fix, Reach
+from wbapp.resolving.defaults import defaults_of
 from wbapp.resolving.evidence.case import rows_by
+from wbapp.resolving.flags import flags_of
 from wbapp.resolving.grouping import Grouping
-from wbapp.resolving.look import Curve, Look
+from wbapp.resolving.look import Look
 from wbapp.resolving.matching import share_of_fix, shift_between
+from wbapp.resolving.taste import Taste
 from wbapp.resolving.time_lapses import between_keyframes
+from wbapp.resolving.traits import Traits
 
 # From a trial on 2,538 wedding edits, in which copying a fix was worse than doing nothing.
 _OWN_DIFFERENCE_KEPT = 0.6
-# A fix's weight falls by e over each of these.
+# Among several fixes in a scene, one's weight falls by e over each of these.
 _LIGHT_SCALE = 0.13  # About 25 mired.
 _STOPS_SCALE = 4.0
 _SECONDS_SCALE = 900.0
 _ACROSS_FLASH = 0.3
-_IN_OTHER_SCENES = 0.5
-_LEAST_WEIGHT = 0.05
+_NEAREST_OVER_FURTHEST = 9.0
 _MEASURED = 50.0
 _FRAMES_COMPARED = 12
 
 
 class Guidance(NamedTuple):
     lights: Array
-    is_moved: Array
-    """From what the photo's analysis suggests."""
     is_led: Array
     """A fix in its own scene has settled it."""
     leaders: Array
-    """A checksum of the fixes that it follows."""
+    """A checksum of the fixes that it follows or learns from."""
+    teachers: list[list[int]]
+    """The rows that the shoot learns from, scene by scene."""
 
 
 class _Followers(NamedTuple):
@@ -55,41 +61,42 @@ class _Followers(NamedTuple):
 class Guide:
     """What following needs, worked out once for a grouping and its looks."""
 
-    def __init__(self, grouping: Grouping, looks: Sequence[Look | None]) -> None:
-        self.grouping, self.looks = grouping, looks
-        row_of = {path: row for row, path in enumerate(grouping.paths)}
-        self._analyses = analyses = [grouping.together[path] for path in grouping.paths]
+    def __init__(self, grouping: Grouping, traits: Traits, looks: Sequence[Look | None]) -> None:
+        self.grouping, self.traits, self.looks = grouping, traits, looks
+        self.defaults = defaults_of(traits, looks)
+        self.flags = flags_of(traits, self.defaults)
+        self.taste = Taste(traits, self.defaults.lights)
+        self._own, row_of = self.defaults.lights, grouping.rows
         self._lapses = [[row_of[path] for path in lapse] for lapse in grouping.time_lapses]
-        self._in_lapse = np.zeros(len(analyses), bool)
-        self._in_lapse[[row for lapse in self._lapses for row in lapse]] = True
         self._pairs = [
             (row_of[pair.raw], row_of[jpeg], pair)
             for jpeg, pair in grouping.pairs.items()
             if pair.has_colour
         ]
-        sizes = [len(scene) for scene in grouping.scenes]
-        self._scene = np.repeat(np.arange(len(sizes)), sizes)
-        self._time = np.array([each.facts.taken for each in analyses], float)
-        self._stops = np.array([each.facts.exposure_value for each in analyses], float)
-        self._flash = np.array([bool(each.facts.flash) for each in analyses], bool)
-        self._is_raw = np.array([each.camera.is_sensor for each in analyses], bool)
-        self._has_colour = np.array([not each.estimate.note for each in analyses], bool)
-        self._suggested = np.reshape([each.suggested_chromaticity for each in analyses], (-1, 2))
-        self._own = self._suggested + _offsets_of_looks(analyses, looks, self._suggested)
-        self._followers: dict[tuple[int, Reach], _Followers] = {}
+        self._followers: dict[tuple[int, bool], _Followers] = {}
+        self._chosen: dict[int, tuple[Light, Array]] = {}
+
+    @cached_property
+    def stops_to_match(self) -> Array:
+        return stops_to_match(self.traits)
 
     def follow(self, fixes: Mapping[int, Fix]) -> Guidance:
         fixes, chosen = self._chosen_lights(fixes)
         pulls, weights = np.zeros_like(self._own), np.zeros(len(self._own))
         leaders = np.zeros(len(self._own), int)
         for row, fix in fixes.items():
-            if fix.reach is not Reach.photo and not self._in_lapse[row]:
-                led = self._followers_of(row, fix.reach)
+            if fix.reach is not Reach.photo and not self.traits.in_lapse[row]:
+                led = self._followers_of(row, is_measured=fix.reach is Reach.measured)
                 pulls[led.rows] += led.weights[:, None] * self._pulls(row, chosen[row], led)
                 weights[led.rows] += led.weights
                 leaders[led.rows] += _checksum(fix)
-        lights = self._own + pulls / np.maximum(weights, 1)[:, None]
-        is_led = weights >= 1
+        lights, is_led = self._own + pulls / np.maximum(weights, 1)[:, None], weights > 0
+        if teachers := self._teachers(fixes):
+            rows, gaps = [row for scene in teachers for row in scene], np.zeros_like(lights)
+            gaps[rows] = [chosen[row] for row in rows] - self._own[rows]
+            pupils = self._pupils_of(rows) & ~is_led
+            lights[pupils] += self.taste.lesson(teachers, gaps)[pupils]
+            leaders[pupils] = sum(_checksum(fixes[row]) for row in rows)
         for lapse in self._lapses:
             if keys := [frame for frame, row in enumerate(lapse) if row in fixes]:
                 offsets = np.array([chosen[lapse[key]] - self._own[lapse[key]] for key in keys])
@@ -99,25 +106,53 @@ class Guide:
         for row, fix in fixes.items():
             lights[row], leaders[row], is_led[row] = chosen[row], _checksum(fix), True
         for raw, jpeg, pair in self._pairs:
-            lights[jpeg], leaders[jpeg], is_led[jpeg] = (
-                pair.cast_for(lights[raw]),
-                leaders[raw],
-                True,
-            )
-        return Guidance(lights, (lights != self._suggested).any(1), is_led, leaders)
+            lights[jpeg] = pair.cast_for(lights[raw])
+            leaders[jpeg], is_led[jpeg] = leaders[raw], is_led[raw]
+        return Guidance(lights, is_led, leaders, teachers)
+
+    def reach_of(self, row: int, reach: Reach, guidance: Guidance) -> tuple[Array, Array]:
+        """Return which rows would follow a fix there, and which others would learn from it."""
+        follows, learns = np.zeros((2, len(self._own)), bool)
+        if reach is not Reach.photo:
+            row = next((raw for raw, jpeg, _ in self._pairs if jpeg == row), row)
+        if lapse := next((lapse for lapse in self._lapses if row in lapse), None):
+            follows[lapse] = True
+        elif reach is not Reach.photo:
+            follows[self._followers_of(row, is_measured=reach is Reach.measured).rows] = True
+            if reach is Reach.shoot and self.taste.learns[row]:
+                learns = self._pupils_of([row]) & ~guidance.is_led & ~follows
+        for raw, jpeg, _ in self._pairs:
+            follows[jpeg], learns[jpeg] = follows[raw] or raw == row, learns[raw]
+        return follows, learns
 
     def _chosen_lights(self, given: Mapping[int, Fix]) -> tuple[dict[int, Fix], dict[int, Array]]:
         """Fixing either half of a pair fixes both, so a JPEG's fix goes to its RAW."""
         fixes = dict(given)
-        chosen = {
-            row: light_to_chromaticity(fix.light, self._analyses[row].camera)
-            for row, fix in fixes.items()
-        }
+        chosen = {row: self._chromaticity(row, fix.light) for row, fix in fixes.items()}
         for raw, jpeg, pair in self._pairs:
             if jpeg in fixes and raw not in fixes and fixes[jpeg].reach is not Reach.photo:
                 fixes[raw] = fixes.pop(jpeg)
                 chosen[raw] = pair.light_for(chosen.pop(jpeg))
         return fixes, chosen
+
+    def _chromaticity(self, row: int, light: Light) -> Array:
+        """Thousands of accepted photos would otherwise slow each frame of a drag."""
+        if self._chosen.get(row, (None,))[0] is not light:
+            self._chosen[row] = (
+                light,
+                light_to_chromaticity(light, self.traits.analyses[row].camera),
+            )
+        return self._chosen[row][1]
+
+    def _teachers(self, fixes: Mapping[int, Fix]) -> list[list[int]]:
+        rows = [row for row in sorted(fixes) if fixes[row].reach is Reach.shoot]
+        rows = [row for row in rows if self.taste.learns[row]]
+        return [
+            [rows[each] for each in scene] for scene in rows_by(self.traits.scene[rows].tolist())
+        ]
+
+    def _pupils_of(self, teachers: list[int]) -> Array:
+        return self.taste.learns & np.isin(self.taste.shoot, self.taste.shoot[teachers])
 
     def _pulls(self, leader: int, chosen: Array, led: _Followers) -> Array:
         pulls = chosen + led.differences - self._own[led.rows]
@@ -128,55 +163,34 @@ class Guide:
         return pulls
 
     def _leftover(self, row: int) -> Array:
-        return self._analyses[row].mean_chromaticity - self._own[row]
+        return self.traits.analyses[row].mean_chromaticity - self._own[row]
 
-    def _followers_of(self, leader: int, reach: Reach) -> _Followers:
-        if (leader, reach) not in self._followers:
-            self._followers[leader, reach] = self._find_followers(leader, reach)
-        return self._followers[leader, reach]
+    def _followers_of(self, leader: int, *, is_measured: bool) -> _Followers:
+        if (leader, is_measured) not in self._followers:
+            self._followers[leader, is_measured] = self._find_followers(leader, is_measured)
+        return self._followers[leader, is_measured]
 
-    def _find_followers(self, leader: int, reach: Reach) -> _Followers:
-        apart, in_scene = self._own - self._own[leader], self._scene == self._scene[leader]
-        pause = np.abs(self._time - self._time[leader])
-        distance = np.hypot(*apart.T) / _LIGHT_SCALE + np.nan_to_num(pause) / _SECONDS_SCALE
-        distance += np.nan_to_num(np.abs(self._stops - self._stops[leader])) / _STOPS_SCALE
-        same_flash = self._flash == self._flash[leader]
+    def _find_followers(self, leader: int, is_measured: bool) -> _Followers:
+        traits = self.traits
+        rows = np.flatnonzero(traits.scene == traits.scene[leader])
+        apart, is_raw = self._own[rows] - self._own[leader], traits.is_raw[rows]
+        distance = np.hypot(*apart.T) / _LIGHT_SCALE
+        distance += np.nan_to_num(np.abs(traits.time[rows] - traits.time[leader])) / _SECONDS_SCALE
+        distance += np.nan_to_num(np.abs(traits.stops[rows] - traits.stops[leader])) / _STOPS_SCALE
+        same_flash = traits.flash[rows] == traits.flash[leader]
         closeness = np.exp(-distance) * np.where(same_flash, 1, _ACROSS_FLASH)
-        # Two casts that are alike say nothing of whether the lights were.
-        reaches_out = self._is_raw & self._is_raw[leader] & np.isfinite(pause)
-        weights = np.where(in_scene, 1 + 8 * closeness, _IN_OTHER_SCENES * closeness * reaches_out)
-        kept = np.where(in_scene & self._is_raw, _OWN_DIFFERENCE_KEPT, 1.0)
-        if reach is Reach.scene:
-            weights[in_scene] *= _MEASURED
-            kept[in_scene & self._is_raw] = 0
-        differences, known = apart * kept[:, None], self._is_raw & self._is_raw[leader]
-        unknown = np.flatnonzero(in_scene & ~known)
-        for row in unknown[np.argsort(np.abs(unknown - leader))[:_FRAMES_COMPARED]].tolist():
-            shift = shift_between(self._analyses[row], self._analyses[leader], same_frame_only=True)
-            if shift is not None:
-                differences[row], known[row] = shift, True
-        usable = self._has_colour & (known | (self._is_raw == self._is_raw[leader]))
-        rows = np.flatnonzero(usable & ~self._in_lapse & (weights >= _LEAST_WEIGHT))
-        return _Followers(rows, weights[rows], differences[rows], ~known[rows])
-
-
-def _offsets_of_looks(
-    analyses: Sequence[Analysis], looks: Sequence[Look | None], suggested: Array
-) -> Array:
-    def curve_for(analysis: Analysis, look: Look | None) -> Curve | None:
-        if not look or analysis.estimate.note or analysis.keeps_own:
-            return None
-        return look.raw if analysis.camera.is_sensor else look.rendered
-
-    curves, offsets = list(map(curve_for, analyses, looks)), np.zeros_like(suggested)
-    for rows in rows_by(curves):
-        if curve := curves[rows[0]]:
-            to_camera = np.zeros((len(rows), 2))
-            if curve.camera_share:
-                to_camera[:] = [analyses[row].towards_auto_balance for row in rows]
-            offsets[rows] = curve.offsets(suggested[rows], to_camera)
-    return offsets
+        weights = (1 + (_NEAREST_OVER_FURTHEST - 1) * closeness) * (_MEASURED if is_measured else 1)
+        kept = np.where(is_raw, 0 if is_measured else _OWN_DIFFERENCE_KEPT, 1.0)
+        differences, known = apart * kept[:, None], is_raw & traits.is_raw[leader]
+        unknown = np.flatnonzero(~known)
+        for index in unknown[np.argsort(np.abs(rows[unknown] - leader))[:_FRAMES_COMPARED]]:
+            pair = traits.analyses[rows[index]], traits.analyses[leader]
+            if (shift := shift_between(*pair, same_frame_only=True)) is not None:
+                differences[index], known[index] = shift, True
+        usable = traits.has_colour[rows] & ~traits.in_lapse[rows]
+        usable &= known | (is_raw == traits.is_raw[leader])
+        return _Followers(rows[usable], weights[usable], differences[usable], ~known[usable])
 
 
 def _checksum(fix: Fix) -> int:
-    return zlib.crc32(ascii((*fix.light, str(fix.reach))).encode())
+    return zlib.crc32(struct.pack("<3d", *fix.light) + fix.reach.encode())

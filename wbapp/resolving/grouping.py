@@ -26,11 +26,17 @@ class Grouping:
     time_lapses: Sequence[Sequence[Path]]
     pairs: Mapping[Path, Pair]
     """By the JPEG."""
+    scene_names: Mapping[Path, str]
+    """For the photos of scenes that the user has split or merged."""
 
     @cached_property
     def paths(self) -> list[Path]:
         """Scene by scene, which is the order of the rows in arrays over the shoot."""
         return [path for scene in self.scenes for path in scene]
+
+    @cached_property
+    def rows(self) -> dict[Path, int]:
+        return {path: row for row, path in enumerate(self.paths)}
 
     @cached_property
     def jpegs(self) -> dict[Path, Path]:
@@ -65,4 +71,5 @@ def group(analyses: Mapping[Path, Analysis], decisions: Mapping[Path, Decision])
     whole_scenes = [
         [path for row in scene for path in halves.get(paths[row], [paths[row]])] for scene in scenes
     ]
-    return Grouping(as_given, {**analyses, **together}, whole_scenes, lapses, pairs)
+    names = {path: each.scene for path, each in zip(paths, decided, strict=True) if each.scene}
+    return Grouping(as_given, {**analyses, **together}, whole_scenes, lapses, pairs, names)

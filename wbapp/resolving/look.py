@@ -77,10 +77,13 @@ def is_look(path: Path) -> bool:
 
 
 def find_look(name: str) -> Look | None:
-    """Return None for `neutral`, the look `mood`, or else the look in a file."""
-    if name.lower() in ("neutral", "mood"):
-        return MOOD if name.lower() == "mood" else None
-    return read_look(Path(name))
+    """Return one of the app's own by its name, or else the look in a file."""
+    own = {"natural": None, "neutral": NEUTRAL, "mood": MOOD}
+    return own[name.lower()] if name.lower() in own else read_look(Path(name))
+
+
+def name_of(look: Look | None) -> str:
+    return look.name if look else "Natural"
 
 
 def read_look(path: Path) -> Look:
@@ -91,7 +94,9 @@ def read_look(path: Path) -> Look:
             raise UserError(f"{path}: this look needs a newer wbapp")
         return Look.from_dict(stored)
     except OSError as error:
-        raise UserError(f"{path}: {describe(error)}; a look is neutral, mood or a file") from error
+        raise UserError(
+            f"{path}: {describe(error)}; a look is natural, neutral, mood or a file"
+        ) from error
     except (LookupError, RecursionError, TypeError, ValueError) as error:
         raise UserError(f"{path}: not a look that wbapp learned, or damaged") from error
 
@@ -110,4 +115,5 @@ def _keeping(camera: Camera, daylight_ends: float) -> Curve:
     return Curve(tuple(at), tuple(amber), tuple(green))
 
 
+NEUTRAL = Look("Neutral")
 MOOD = Look("Mood", raw=_keeping(TYPICAL, 1e6 / 4800), rendered=_keeping(SRGB, 1e6 / 6200))

@@ -8,23 +8,28 @@ from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.result import Result
 
 KEPT_FACTS = (
-    *("camera_name", "serial", "taken", "utc_offset", "balance_was_auto"),
+    *(
+        "camera_name",
+        "serial",
+        "taken",
+        "utc_offset",
+    ),
     *("iso", "shutter", "aperture", "flash", "orientation"),
 )
 
 
 def stand_in_for(result: Result) -> Analysis:
-    """It falls in the same scene, and its fix is as far from its estimate, whatever the model."""
+    """It falls in the same scene, and its fix is as far from its default, whatever the model."""
     alone, analysis = result.alone.estimate, result.analysis
     estimate = Estimate(
-        analysis.estimate.light,
+        result.default_light,
         alone.uncertainty,
         note=analysis.estimate.note,
         rough=alone.rough or alone.light,
     )
     facts = Facts((1, 1), **{name: getattr(analysis.facts, name) for name in KEPT_FACTS})
     return Analysis(
-        facts, analysis.camera, analysis.before, estimate, analysis.palette, analysis.keeps_own
+        facts, analysis.camera, analysis.before, estimate, analysis.palette, is_stand_in=True
     )
 
 

@@ -11,6 +11,8 @@ from wbapp.resolving.analysis import Analysis
 
 _LONGEST_PAUSE_SECONDS = 600
 _LONGEST_PAUSE_FRAMES = 5
+_LEVELLING = 0.02
+"""It keeps a slope through very few frames from being all noise."""
 
 
 def find_runs(analyses: Sequence[Analysis]) -> list[list[int]]:
@@ -31,21 +33,28 @@ def find_runs(analyses: Sequence[Analysis]) -> list[list[int]]:
 
 
 def smooth(run: Sequence[Analysis], frames: int) -> list[Analysis]:
-    """Return the readings with each light averaged over about so many frames."""
+    """Return the analyses with each light on a line fitted to about so many frames around it.
+
+    A plain average would bend the ends of a steady ramp, which have neighbours on one side only.
+    """
     log_lights = np.log([analysis.estimate.light for analysis in run])
     trust = np.array([max(analysis.estimate.uncertainty or 1, 1) for analysis in run]) ** -2.0
     reach = min(frames, len(run))
-    window = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (frames / 3)) ** 2)
+    lags = np.arange(-reach, reach + 1) / (frames / 3)
 
-    def blurred(values: Array) -> Array:
-        return np.convolve(values, window)[reach:-reach]
+    def moment(values: Array, power: int) -> Array:
+        weighted = np.convolve(trust * values, np.exp(-0.5 * lags**2) * lags**power)
+        return weighted[reach:-reach]
 
-    means = (
-        np.column_stack([blurred(trust * each) for each in log_lights.T]) / blurred(trust)[:, None]
-    )
+    total, first, second = (moment(np.ones(len(run)), power) for power in range(3))
+    second = second + _LEVELLING * total
+    lines = [
+        (second * moment(each, 0) - first * moment(each, 1)) / (total * second - first**2)
+        for each in log_lights.T
+    ]
     return [
         replace(analysis, estimate=replace(analysis.estimate, light=analysis.before.like(light)))
-        for analysis, light in zip(run, np.exp(means), strict=True)
+        for analysis, light in zip(run, np.exp(lines).T, strict=True)
     ]
 
 

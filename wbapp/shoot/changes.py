@@ -6,19 +6,20 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
+from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.errors import UserError, describe
 from wbapp.estimators.methods import METHODS, check_method
 from wbapp.photos.masks import OwnMask
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import UNDECIDED, Decision, Fix, Origin, Reach
-from wbapp.resolving.look import Look
+from wbapp.resolving.look import Look, name_of
 from wbapp.resolving.matching import matched
 from wbapp.shoot.entry import Entry
 from wbapp.words import counted
 
 _BALANCE = "fix", "accepted", "strength", "warmth", "evenness", "own_balance", "mixed"
-_EXPOSURE = "exposure", "own_tone", "auto_exposure"
+_EXPOSURE = "exposure", "own_tone", "auto_exposure", "match_exposure"
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def set_light(
     light: Light,
     seen_in: Analysis,
     origin: Origin = Origin.set,
-    reach: Reach = Reach.lead,
+    reach: Reach = Reach.shoot,
 ) -> Change:
     """Make each photo's surfaces look as those of the photo `seen_in` do under this light."""
     (ready, refused), decisions = _ready(entries), {}
@@ -88,6 +89,35 @@ def set_light(
             # The choice was made on one photo, so that one alone leads others.
             decisions[entry] = fixed(entry, matched(analysis, seen_in, light), origin)
     return Change("Match" if origin is Origin.pasted else "Light", decisions, refused)
+
+
+def check_rgb(rgb: Sequence[float], name: str) -> None:
+    if len(rgb) != 3 or not all(1e-9 < value < 1e9 for value in rgb):
+        raise UserError(f"{name} takes three numbers above zero, such as 0.5,1,0.7")
+
+
+def give_light(entry: Entry, rgb: Sequence[float]) -> Change:
+    check_rgb(rgb, "a light")
+    if not (analysis := entry.analysis):
+        raise entry.error or UserError("it has not been read yet; call its shoot's wait()")
+    return set_light(entry.with_jpeg, analysis.camera.light(rgb), analysis)
+
+
+def match_skin(entries: Sequence[Entry], source: Entry) -> Change:
+    """Give each photo the light under which its skin has the colour that the source's has."""
+    if not (source.skin and source.analysis and source.applied):
+        raise UserError(f"No skin was found in {source.path.name} to match to.")
+    wanted = source.skin.colour - light_to_chromaticity(source.applied, source.analysis.camera)
+    (ready, refused), decisions = _ready(entries), {}
+    for entry, analysis in ready.items():
+        if entry.raw in ready:
+            decisions[entry] = _with_fix(entry.decision, None)
+        elif entry.skin:
+            light = chromaticity_to_light(entry.skin.colour - wanted, analysis.camera)
+            decisions[entry] = fixed(entry, light, Origin.pasted)
+        else:
+            refused[entry] = UserError("no skin was found in it")
+    return Change("Match skin", decisions, refused)
 
 
 def set_own_lights(title: str, lights: dict[Entry, Light], origin: Origin = Origin.set) -> Change:
@@ -110,10 +140,12 @@ def adjust(entries: Sequence[Entry], *, own: bool = True, **amounts: float) -> C
 
 
 def switch(entries: Sequence[Entry], **switches: bool) -> Change:
-    """Turn `auto_exposure`, `sharpen` or `denoise` on or off."""
-    return Change(
-        " and ".join(switches).replace("_", " ").capitalize(), _set_all(entries, **switches)
-    )
+    """Turn `auto_exposure`, `match_exposure`, `sharpen` or `denoise` on or off."""
+    title = " and ".join(switches).replace("_", " ").capitalize()
+    rivals = "auto_exposure", "match_exposure"
+    if any(switches.get(name) for name in rivals):
+        switches = dict.fromkeys(rivals, False) | switches
+    return Change(title, _set_all(entries, **switches))
 
 
 def apply_gamma(entries: Sequence[Entry], wanted: bool) -> Change:
@@ -157,7 +189,7 @@ def set_smoothing(entries: Sequence[Entry], frames: int) -> Change:
 
 
 def set_look(entries: Sequence[Entry], look: Look | None) -> Change:
-    title = f"Look {look.name if look else 'Neutral'}"
+    title = f"Look {name_of(look)}"
     return Change(title, _set_all(entries, look=look), remark=fixed_stay(entries))
 
 
@@ -188,7 +220,7 @@ def set_reach(entry: Entry, reach: Reach) -> Change:
 
 
 def use_chart(entry: Entry, light: Light) -> Change:
-    return Change("Chart", {entry: fixed(entry, light, Origin.chart, Reach.scene)})
+    return Change("Chart", {entry: fixed(entry, light, Origin.chart, Reach.measured)})
 
 
 def accept(entries: Sequence[Entry]) -> Change:
@@ -229,12 +261,18 @@ class Changed:
     refused: dict[Entry, Exception] = field(default_factory=dict)
     remark: str = ""
     followed: tuple[Entry, ...] = ()
-    """The untouched photos that moved with them."""
+    """The untouched photos of their scenes."""
+    learned: tuple[Entry, ...] = ()
+    """Those of other scenes that moved too."""
 
     @property
     def summary(self) -> str:
-        others = f", and {len(self.followed)} followed" if self.followed else ""
-        return f"{self.title}: {counted(len(self.entries))} changed{others}. {self.remark}".strip()
+        parts = [f"{counted(len(self.entries))} changed"]
+        parts += [f"{len(self.followed)} followed"] if self.followed else []
+        parts += [f"{len(self.learned)} learned from it"] if self.learned else []
+        if len(parts) > 1:
+            parts[-1] = f"and {parts[-1]}"
+        return f"{self.title}: {', '.join(parts)}. {self.remark}".strip()
 
     @property
     def refusals(self) -> list[str]:

@@ -23,8 +23,8 @@ from wbapp.shoot.saved_edits import SavedEdits
 from wbapp.sidecars.beside import Beside
 from wbapp.workers.analyser import Analyser
 
-_SAME_DAY_SECONDS = 12 * 3600
-"""No fix reaches further."""
+_SAME_SHOOT_SECONDS = 3 * 24 * 3600
+"""A shoot ends at a pause of a day, and few last longer than this."""
 _STILL_ALIKE_DEGREES = 0.05
 
 
@@ -38,7 +38,7 @@ class Company:
     def __init__(self, ledger: Ledger, edits: SavedEdits, opened: Collection[Path]) -> None:
         self._ledger, self._edits, self._opened = ledger, edits, opened
         self.has_choices = False
-        """Other photos of the folders may have been fixed in an editor, on the same day."""
+        """Other photos of the folders may have been fixed in an editor, in the same shoot."""
 
     def is_needed(self) -> bool:
         """Say if the rest of the folder may bear on an opened photo that has no fix."""
@@ -52,9 +52,11 @@ class Company:
                 continue
             if any(decision.grouping):
                 return True
+            if analysis.facts.taken is None and analysis.camera.is_sensor and 0.0 in times:
+                return True  # RAW files with no capture time learn from each other too.
             if (taken := analysis.facts.taken) is not None and (
                 stem_key(self._edits.locations[path].path) in stems
-                or any(each is None or abs(each - taken) < _SAME_DAY_SECONDS for each in times)
+                or any(each is None or abs(each - taken) < _SAME_SHOOT_SECONDS for each in times)
             ):
                 return True
         return False
@@ -124,7 +126,7 @@ class Company:
     def _link_folders(self) -> None:
         """A second camera's folder may follow a fix in the first's, and be opened alone later."""
         ledger, times, led = self._ledger, defaultdict(list), set()
-        for path, result in ledger.resolution.results.items():
+        for path, result in ledger.resolution.items():
             if (taken := result.alone.facts.taken) is not None:
                 times[folder := self._edits.locations[path].folder].append(taken)
                 if result.leaders and not result.decision.fix:
@@ -132,12 +134,12 @@ class Company:
         spans = {folder: (min(own), max(own)) for folder, own in times.items()}
         for folder in led:
             start, end = spans[folder]
-            same_day = (
+            same_shoot = (
                 other
                 for other, (first, last) in spans.items()
-                if other != folder and max(first - end, start - last) < _SAME_DAY_SECONDS
+                if other != folder and max(first - end, start - last) < _SAME_SHOOT_SECONDS
             )
-            self._edits.link(folder, same_day)
+            self._edits.link(folder, same_shoot)
 
     def _taken(self, location: Location) -> float | None:
         stand_in = self._edits.stand_in(location)
@@ -162,10 +164,10 @@ def others_in(folders: Iterable[Path], known: Collection[Location]) -> list[Path
 
 
 def _is_near(taken: float, first: float, last: float) -> bool:
-    return first - _SAME_DAY_SECONDS < taken < last + _SAME_DAY_SECONDS
+    return first - _SAME_SHOOT_SECONDS < taken < last + _SAME_SHOOT_SECONDS
 
 
 def _is_alike(stand_in: Analysis | None, result: Result) -> bool:
     if not stand_in or stand_in.facts.taken != result.analysis.facts.taken:
         return False
-    return bool(angle(stand_in.suggested, result.analysis.suggested) < _STILL_ALIKE_DEGREES)
+    return bool(angle(stand_in.suggested, result.default_light) < _STILL_ALIKE_DEGREES)

@@ -116,7 +116,7 @@ def _chosen(editor: Origin, setting: Setting | None, analysis: Analysis) -> Chos
         editor,
         estimate.light,
         facts.camera_name,
-        reach=Reach.lead,
+        reach=Reach.shoot,
         orientation=facts.orientation,
     )
     return Chosen(setting.numbers, fix)

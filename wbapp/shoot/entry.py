@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wbapp.colour.lights import Light
 from wbapp.decoding.identity import Identity
+from wbapp.photos.skin import Skin
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.analysis import Analysis
@@ -79,6 +80,10 @@ class Entry:
         return result.mixture if (result := self.result) else None
 
     @property
+    def skin(self) -> Skin | None:
+        return alone.estimate.skin if (alone := self.alone) else None
+
+    @property
     def needs_a_look(self) -> bool:
         return result.needs_a_look if (result := self.result) else False
 
@@ -89,21 +94,17 @@ class Entry:
     @property
     def scene(self) -> int:
         """From 1, or 0 until it has been grouped. It stays while the photo is analysed anew."""
-        return grouped.scene if (grouped := self._grouped) else 0
+        return self._ledger.resolution.scene_of(self.path)
 
     @property
     def raw(self) -> "Entry | None":
         """The other half, of a RAW and the JPEG that was saved with it."""
-        return self._entries[grouped.raw] if (grouped := self._grouped) and grouped.raw else None
+        return self._entries[raw] if (raw := self._ledger.resolution.raw_of(self.path)) else None
 
     @property
     def jpeg(self) -> "Entry | None":
-        return self._entries[grouped.jpeg] if (grouped := self._grouped) and grouped.jpeg else None
+        return self._entries[jpeg] if (jpeg := self._ledger.resolution.jpeg_of(self.path)) else None
 
     @property
     def with_jpeg(self) -> list["Entry"]:
         return [self, jpeg] if (jpeg := self.jpeg) else [self]
-
-    @property
-    def _grouped(self) -> Result | None:
-        return self._ledger.resolution.results.get(self.path)

@@ -35,13 +35,11 @@ class Ledger:
         """Until a photo has been grouped as it is analysed now, it is resolved on its own."""
         if not (analysis := self.analyses.get(path)):
             return None
-        if (grouped := self.resolution.results.get(path)) and grouped.alone is analysis:
+        if (grouped := self.resolution.get(path)) and grouped.alone is analysis:
             return grouped
         decision, known = self.decisions[path], self._ungrouped.get(path)
         if not (known and known.alone is analysis and known.decision is decision):
-            known = Result(decision, analysis, analysis)
-            if grouped:
-                known = replace(known, scene=grouped.scene, raw=grouped.raw, jpeg=grouped.jpeg)
+            known = Result(decision, analysis, analysis, self.resolution.scene_of(path))
             self._ungrouped[path] = known
         return known
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from wbapp.colour.chromaticity import DEGREE, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
+from wbapp.colour.skin import step_to_preferred
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.photos.palette import Palette
@@ -76,6 +77,14 @@ def light_for_grey(entry: Entry, index: int, grey: Light, spot: Spot, green: flo
     return chromaticity_to_light(chromaticities[index] + missing / shares[index], analysis.camera)
 
 
+def light_for_skin(entry: Entry, index: int, picked: Light) -> Light:
+    """Return what a light must be for skin to have the preferred hue. `picked` would grey it."""
+    analysis, edit = _read(entry)
+    light = _chromaticities(edit, analysis)[index]
+    skin = light_to_chromaticity(picked, analysis.camera) - light
+    return chromaticity_to_light(light + step_to_preferred(skin), analysis.camera)
+
+
 def add_light(entry: Entry, light: Light, spot: Spot) -> Change:
     """Add the light of a grey that was picked at a spot, and guess where else it falls."""
     analysis, edit = _read(entry)
@@ -119,6 +128,7 @@ def paint(entry: Entry, index: int, spot: Spot, radii: Spot, green: float) -> Ch
         return Change("Brush", {}, remark="This photo has one light.")
     light_map = edit.mixture.map.painted(index, spot, radii, float(level_of(np.array(green))))
     mixture = Mixture.of(edit.mixture.steps, light_map, _levels(analysis))
+    mixture = replace(mixture, is_on_people=edit.mixture.is_on_people)
     fix = (entry.result and entry.result.fix) or changes.fix_of(entry, edit.light, Origin.set)
     return Change("Brush", {entry: _holding(replace(entry.decision, fix=fix), mixture)})
 
@@ -136,7 +146,8 @@ def paste(
     change = changes.set_light(entries, main, source, Origin.pasted, Reach.photo)
     if not (edit.mixture and edit.evens_out):
         return change
-    steps = (edit.mixture.steps - edit.mixture.steps[edit.mixture.main]) * edit.strength
+    on_main = 0 if edit.mixture.is_on_people else edit.mixture.steps[edit.mixture.main]
+    steps = (edit.mixture.steps - on_main) * edit.strength
     for entry, decision in change.decisions.items():
         if not (decision.fix and entry.analysis and entry.analysis.palette):
             continue

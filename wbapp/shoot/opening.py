@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from numbers import Real
 from pathlib import Path
 from typing import Literal
 
@@ -44,7 +45,7 @@ class Options:
     strength: float | None = None
     warmth: float | None = None
     gamma: bool = False
-    exposure: float | Literal["auto"] | None = None
+    exposure: float | Literal["auto", "match"] | None = None
     sharpen: bool | None = None
     denoise: bool | None = None
 
@@ -58,12 +59,12 @@ class Options:
             able = methods_that(lambda each: each.has_clusters)
             raise UserError(f"--series pools probabilities, so it needs --method {able}")
         stops = self.exposure
-        if stops is not None and stops != "auto" and not -5 <= stops <= 5:
-            raise UserError("--exposure takes auto, or stops from -5 to 5")
-        if self.light is not None and (
-            len(self.light) != 3 or not all(1e-9 < value < 1e9 for value in self.light)
+        if stops not in (None, "auto", "match") and not (
+            isinstance(stops, Real) and -5 <= stops <= 5
         ):
-            raise UserError("--light takes three numbers above zero, such as 0.5,1,0.7")
+            raise UserError("--exposure takes auto, match, or stops from -5 to 5")
+        if self.light is not None:
+            changes.check_rgb(self.light, "--light")
 
 
 def open_shoot(
@@ -123,8 +124,9 @@ def apply_options(
 def _tone(shoot: Shoot, options: Options) -> None:
     """These have nothing to do with the light, so they reach edited photos too."""
     if (exposure := options.exposure) is not None:
-        shoot.make(changes.switch(shoot.entries, auto_exposure=exposure == "auto"))
-        stops = 0.0 if exposure == "auto" else exposure
+        ways = {"auto_exposure": exposure == "auto", "match_exposure": exposure == "match"}
+        shoot.make(changes.switch(shoot.entries, **ways))
+        stops = 0.0 if isinstance(exposure, str) else exposure
         shoot.make(changes.adjust(shoot.entries, own=False, exposure=stops))
     for name, wanted in (("sharpen", options.sharpen), ("denoise", options.denoise)):
         if wanted is not None:

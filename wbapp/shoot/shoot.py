@@ -13,6 +13,7 @@ from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
 from wbapp.resolving.decision import UNDECIDED, Decision, Origin
 from wbapp.resolving.resolve import Resolution, resolve
+from wbapp.shoot import changes
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.company import Company, others_in
 from wbapp.shoot.dealings import Dealings
@@ -98,6 +99,10 @@ class Shoot:
     @property
     def weights(self) -> Weights:
         return self._ledger.weights
+
+    @property
+    def resolution(self) -> Resolution:
+        return self._ledger.resolution
 
     @property
     def store(self) -> EditStore | None:
@@ -336,11 +341,16 @@ class Shoot:
     def make(self, change: Change, gesture: object = None) -> Changed:
         """Carry a change out and save it, as one step of undo."""
         new = {entry: each for entry, each in change.decisions.items() if each != entry.decision}
-        followed: list[Entry] = []
+        changed = Changed(change.title, tuple(new), change.refused, change.remark)
         if new:
-            step, followed = self._decide(change.title, {e.path: each for e, each in new.items()})
+            step, changed = self._decide(changed, {e.path: each for e, each in new.items()})
             self.history.add(step, gesture)
-        return Changed(change.title, tuple(new), change.refused, change.remark, tuple(followed))
+        return changed
+
+    def set_light(self, photo: Entry | str | os.PathLike[str], rgb: Sequence[float]) -> Changed:
+        """Fix a photo's light, as the window does. It is in the RGB of the photo's estimate."""
+        entry = photo if isinstance(photo, Entry) else self[photo]
+        return self.make(changes.give_light(entry, rgb))
 
     def use_weights(self, weights: Weights, *, undoable: bool = True) -> Changed:
         def digests(own: Weights, entry: Entry) -> list[str]:
@@ -371,21 +381,25 @@ class Shoot:
         if step.weights:
             destination.append(self._weigh_with(step.title, step.weights))
             return Changed(title, tuple(self.entries))
-        back, followed = self._decide(step.title, step.taken_back(self._ledger.decisions))
+        changed = Changed(step.title, tuple(self._opened(step.before)))
+        back, changed = self._decide(changed, step.taken_back(self._ledger.decisions))
         destination.append(back)
-        return Changed(title, tuple(self._opened(step.before)), followed=tuple(followed))
+        return replace(changed, title=title)
 
     def _weigh_with(self, title: str, weights: Weights) -> Step:
         step, self._ledger.weights = Step(title, {}, {}, self.weights), weights
         self._ledger.ask(self._paths)
         return step
 
-    def _decide(self, title: str, after: dict[Path, Decision]) -> tuple[Step, list[Entry]]:
-        """Return the step that was taken, and the photos that moved in its wake."""
+    def _decide(self, changed: Changed, after: dict[Path, Decision]) -> tuple[Step, Changed]:
+        """Return the step that was taken, and the change with the photos that moved in its wake."""
         ledger, earlier = self._ledger, self._ledger.resolution
-        step = Step(title, {path: ledger.decisions[path] for path in after}, after)
+        step = Step(changed.title, {path: ledger.decisions[path] for path in after}, after)
         ledger.decide(after)
-        moved = [path for path in ledger.resolution.moved_since(earlier) if path not in after]
+        followed, learned = (
+            tuple(self._opened(path for path in paths if path not in after))
+            for paths in ledger.resolution.moved_since(earlier)
+        )
         if self._edits and self._company and self._edits.saves:
             self._edits.keep_step(step)
             self._company.provide_for_followers(after)
@@ -393,4 +407,4 @@ class Shoot:
         # A photo that is not there leads through its stand-in, which regrouping makes anew.
         if regroups or any(path not in ledger.requests for path in after):
             self._regroup()
-        return step, self._opened(moved)
+        return step, replace(changed, followed=followed, learned=learned)

@@ -14,17 +14,17 @@ from wbapp.gui.actions.table import Item, Key, action_table
 _TOOLBAR = (
     ("open_photos", "open_folder"),
     ("undo", "redo", "reset"),
-    ("grid", "pin"),
+    ("grid", "faces", "pin"),
     ("split", "side", "after"),
     ("fit", "actual", "clipping"),
 )
 _NAMED_TOOLS = "accept", "export", "sidecars"
 _PICTURE_MENU = (
-    *("picker", "add_light", "copy", "paste", "reset", "accept", "pin", "to_reference"),
-    *("fit", "actual", "export"),
+    *("picker", "skin_picker", "add_light", "copy", "paste", "reset", "accept", "pin"),
+    *("to_reference", "fit", "actual", "export"),
 )
 _PHOTO_MENU = (
-    *("accept", "reset", "pin", "sync", "to_reference"),
+    *("accept", "reset", "pin", "sync", "match_skin", "to_reference"),
     *("select_scene", "split_scene", "merge_scenes"),
 )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from wbapp.gui.browser.grid import Grid
 from wbapp.gui.deliver.deliveries import Deliveries
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
@@ -24,6 +25,7 @@ class Parts:
     reference: Reference
     views: QStackedWidget
     """The single photo, and the grid."""
+    grid: Grid
     panel: Panel
     deliveries: Deliveries
 

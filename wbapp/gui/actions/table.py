@@ -53,7 +53,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             picture.set_tool(kind if wanted else None)
             editing.changed.emit()
 
-        short = title.replace("&", "").split()[0]
+        short = "Skin" if kind == "skin" else title.replace("&", "").split()[0]
         return Item(name, title, use, [key], tip, when, lambda: picture.tool == kind, short)
 
     def is_mixed() -> object:
@@ -66,6 +66,10 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
     def match_reference() -> None:
         if parts.reference.entry:
             editing.match_to(parts.reference.entry)
+
+    def show_faces(wanted: bool) -> None:
+        parts.grid.show_as("Faces" if wanted else "After")
+        parts.views.setCurrentIndex(1)
 
     def decision() -> Decision:
         return workspace.current.decision if workspace.current else Decision()
@@ -98,16 +102,21 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             Item("reset", "Re&set", editing.reset, ["Ctrl+R"], "Go back to the estimate", has_edit),
             None,
             tool("picker", "pick", "Pic&k", "W", "Click or drag over something grey", has_edit),
+            tool("skin_picker", "skin", "Pick Sk&in", "Shift+F",
+                 "Click or drag over a cheek, to balance on that face", has_edit),
             Item("cooler", "Coo&ler", lambda: editing.nudge(-4, 0), ["C"], when=has_edit),
             Item("warmer", "&Warmer", lambda: editing.nudge(4, 0), ["V"], when=has_edit),
             Item("greener", "&Greener", lambda: editing.nudge(0, -2), ["Z"], when=has_edit),
-            Item("pinker", "P&inker", lambda: editing.nudge(0, 2), ["X"], when=has_edit),
+            Item("pinker", "Pink&er", lambda: editing.nudge(0, 2), ["X"], when=has_edit),
             None,
             Item("copy", "&Copy Light", editing.copy, [Key.Copy], when=has_edit),
             Item("paste", "&Paste Light", editing.paste, [Key.Paste],
                  "Give the selected photos the copied light", lambda: editing.copied),
             Item("sync", "&Match Selection to This Photo", editing.sync, ["Ctrl+M"],
                  when=lambda: has_edit() and len(workspace.selection) > 1),
+            Item("match_skin", "Match Selection by Skin &Tone", editing.match_skin, [],
+                 "Give the selected photos' skin the colour that it has in this one",
+                 lambda: has_edit() and len(workspace.selection) > 1),
             Item("to_reference", "Match to the Re&ference", match_reference, ["Ctrl+Shift+M"],
                  when=lambda: parts.reference.entry),
             None,
@@ -134,6 +143,8 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
         "&View": [
             Item("grid", "&Grid", lambda on: parts.views.setCurrentIndex(int(on)), ["G"],
                  "The whole shoot, by scene", has_many, parts.views.currentIndex),
+            Item("faces", "Fac&es", show_faces, ["F"], "Each scene's faces, before and after",
+                 has_many, lambda: parts.views.currentIndex() and parts.grid.shows == "Faces"),
             Item("pin", "&Pin as Reference", parts.reference.pin, ["P"],
                  "Keep this photo beside the others",
                  lambda: parts.reference.entry or (has_photo() and has_many()),
@@ -155,7 +166,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
                  "Show blown highlights in red and blocked shadows in blue", has_photo,
                  lambda: display.show_clipping),
             None,
-            Item("plot_large", "&Enlarge the Plot", parts.panel.enlarge, ["E"], when=has_photo,
+            Item("plot_large", "En&large the Plot", parts.panel.enlarge, ["E"], when=has_photo,
                  checked=lambda: parts.panel.is_enlarged),
             Item("plot_in", "Zoom Plot I&n", lambda: parts.shown_plot.box.scaleBy((0.7, 0.7)),
                  ["]"], when=has_photo),

@@ -7,7 +7,13 @@ from wbapp.errors import describe
 from wbapp.gui import theme
 from wbapp.shoot.entry import Entry
 
-_BADGE_COLOURS = {"!": theme.FAILED, "✓": theme.ACCEPTED, "•": theme.TEXT, "?": theme.DOUBT}
+_BADGE_COLOURS = {
+    "!": theme.FAILED,
+    "✓": theme.ACCEPTED,
+    "•": theme.TEXT,
+    "?": theme.DOUBT,
+    "→": theme.QUIET,
+}
 
 
 def _badge(entry: Entry) -> str:
@@ -15,7 +21,11 @@ def _badge(entry: Entry) -> str:
         return "!"
     if entry.decision.accepted:
         return "✓"
-    return "•" if entry.decision.edited else "?" * entry.needs_a_look
+    if entry.decision.edited:
+        return "•"
+    if entry.needs_a_look:
+        return "?"
+    return "→" if entry.result and entry.result.is_led else ""
 
 
 def state_of(entry: Entry) -> tuple[str, str]:

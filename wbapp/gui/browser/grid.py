@@ -6,20 +6,35 @@ from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from wbapp.gui import theme
 from wbapp.gui.browser.cell import paint_cell, state_of
-from wbapp.gui.browser.thumbnails import Thumbnails
+from wbapp.gui.browser.thumbnails import Form, Thumbnails
 from wbapp.gui.model.arrangement import camera_of
 from wbapp.gui.model.charts import Charts
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
+from wbapp.photos.photo import THUMBNAIL_SIDE
 from wbapp.shoot.entry import Entry
 from wbapp.words import counted
 
-_NARROWEST_CELL, _HEADING, _MARGIN = 210, 34, 8
+SMALLEST_CELL, USUAL_CELL, LARGEST_CELL = 120, 210, 520
+SHOWN = {
+    "After": Form(),
+    "Before and after": Form(with_before=True),
+    "Faces": Form(with_before=True, is_face=True),
+}
+_HEADING, _MARGIN, _CAPTION = 34, 8, 24
 Modifier = Qt.KeyboardModifier
 
 
@@ -33,6 +48,7 @@ class _Row(NamedTuple):
 class Grid(QAbstractScrollArea):
     opened = Signal()
     """A photo is to be shown large."""
+    restyled = Signal()
 
     def __init__(
         self, workspace: Workspace, editing: Editing, thumbnails: Thumbnails, charts: Charts
@@ -41,7 +57,9 @@ class Grid(QAbstractScrollArea):
         self._workspace, self._thumbnails, self._charts = workspace, thumbnails, charts
         self._rows: list[_Row] = []
         self._row_of: dict[Entry, int] = {}
-        self._width = self._height = _NARROWEST_CELL
+        self.shows, self.cell_size = "After", USUAL_CELL
+        self._width = self._height = USUAL_CELL
+        self._form = Form()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -54,6 +72,19 @@ class Grid(QAbstractScrollArea):
         for signal in (workspace.estimated, editing.changed, thumbnails.drawn, charts.found):
             signal.connect(self._repaint)
         self._followed: Entry | None = None
+
+    def show_as(self, shows: str) -> None:
+        self.shows = shows
+        self._restyle()
+
+    def resize_cells(self, size: float) -> None:
+        self.cell_size = round(min(max(size, SMALLEST_CELL), LARGEST_CELL))
+        self._restyle()
+
+    def _restyle(self) -> None:
+        self._lay_out()
+        self.scroll_to_current()
+        self.restyled.emit()
 
     def cell_of(self, entry: Entry) -> QRect:
         row = self._rows[self._row_of[entry]]
@@ -77,9 +108,15 @@ class Grid(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         workspace, room = self._workspace, self.viewport().width() - 2 * _MARGIN
-        columns = max(room // _NARROWEST_CELL, 1)
+        form = SHOWN[self.shows]
+        pictures, shape = 2 if form.with_before else 1, 1 if form.is_face else 2 / 3
+        # A square face is as high as a photo is, and so narrower.
+        columns = max(int(room / (self.cell_size * pictures * 2 / 3 / shape)), 1)
         self._width = max(room // columns, 1)
-        self._height = self._width * 2 // 3 + 24
+        self._height = int(self._width / pictures * shape) + _CAPTION
+        is_large = self._width / pictures * self.devicePixelRatioF() > 1.3 * THUMBNAIL_SIDE
+        self._form = form._replace(is_large=is_large and self.cell_size > USUAL_CELL)
+        shown = [entry for entry in workspace.entries if entry.skin or not form.is_face]
 
         def heading(entry: Entry) -> int:
             scene = workspace.shoot.scene_of(entry)
@@ -87,7 +124,7 @@ class Grid(QAbstractScrollArea):
             return 0 if alone or workspace.arrangement.by_doubt else entry.scene
 
         self._rows, self._row_of, top = [], {}, 0
-        for scene, under in groupby(workspace.entries, heading):
+        for scene, under in groupby(shown, heading):
             self._rows.append(_Row(top, entries := list(under), scene))
             top += _HEADING
             for start in range(0, len(entries), columns):
@@ -153,7 +190,9 @@ class Grid(QAbstractScrollArea):
             painter.fillRect(view, theme.SURROUND)
             painter.setPen(theme.TEXT)
             if not self._rows:
-                painter.drawText(view, Qt.AlignmentFlag.AlignCenter, "No photo fits the filter.")
+                is_filtered = not (workspace.entries and self._form.is_face)
+                cause = "No photo fits the filter." if is_filtered else "No faces were found."
+                painter.drawText(view, Qt.AlignmentFlag.AlignCenter, cause)
             for row in self._rows[self._row_at(0) : self._row_at(view.height()) + 1]:
                 if row.scene is not None:
                     painter.drawText(
@@ -165,7 +204,7 @@ class Grid(QAbstractScrollArea):
                         painter,
                         self.cell_of(entry),
                         entry,
-                        self._thumbnails.image(entry),
+                        self._thumbnails.image(entry, self._form),
                         workspace.name_starts,
                         selected=entry in workspace.selection,
                         current=entry is workspace.current,
@@ -189,6 +228,12 @@ class Grid(QAbstractScrollArea):
         if workspace.current not in chosen:
             workspace.show(chosen[0], select=False)
         workspace.select(set(chosen))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Modifier.ControlModifier:
+            self.resize_cells(self.cell_size * 1.15 ** (event.angleDelta().y() / 120))
+        else:
+            super().wheelEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if len(self._under(event.position().toPoint())) == 1:

@@ -3,12 +3,13 @@
 import time
 from collections import OrderedDict
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPainter
 
 from wbapp.colour.profiles import Space
 from wbapp.decoding.identity import Identity
@@ -16,7 +17,7 @@ from wbapp.errors import UserError
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.threads import Latest
 from wbapp.gui.viewer.display import Display
-from wbapp.gui.viewer.frames import small_image
+from wbapp.gui.viewer.frames import as_shot, small_image
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo
 from wbapp.rendering.edit import Edit
 from wbapp.shoot.entry import Entry
@@ -24,12 +25,30 @@ from wbapp.workers import jobs
 from wbapp.workers.decoder import Decoder
 
 _KEPT = 300
+_KEPT_SHARP = 80
 _AT_A_TIME, _SECONDS_AT_A_TIME = 80, 0.1
+_LARGE_SIDE, _DECODED_FOR_A_FACE = 2 * THUMBNAIL_SIDE, 1600
+_AROUND_A_FACE, _LEAST_FACE_CROP = 1.5, 0.06
+
+Box = tuple[float, float, float, float]
+
+
+class Form(NamedTuple):
+    """How a photo is shown in a cell."""
+
+    with_before: bool = False
+    is_face: bool = False
+    is_large: bool = False
+
+
+PLAIN = Form()
 
 
 class _Wanted(NamedTuple):
     path: Path
     identity: Identity
+    form: Form
+    face: Box | None
     edit: Edit | None
     screen: Space
 
@@ -48,6 +67,7 @@ class Thumbnails(QObject):
         self._busy = False
         self._decoder, self._worker = Decoder(), Latest("thumbnails", workspace.said.emit)
         self._unpacked = lru_cache(_KEPT)(self._unpack)
+        self._sharp = lru_cache(_KEPT_SHARP)(self._decode)
         # After all that one painting asks for.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._draw_stale)
@@ -59,11 +79,12 @@ class Thumbnails(QObject):
         self._worker.close()
         self._decoder.close()
 
-    def image(self, entry: Entry) -> QImage | None:
+    def image(self, entry: Entry, form: Form = PLAIN) -> QImage | None:
         """Return the last rendering, and have a new one made if that is out of date."""
         if not entry.identity or entry.error:
             return None
-        wanted = _Wanted(entry.path, entry.identity, entry.edit, self._display.screen)
+        face = entry.skin.face.box if form.is_face and entry.skin else None
+        wanted = _Wanted(entry.path, entry.identity, form, face, entry.edit, self._display.screen)
         drawn, image = self._images.get(entry, (None, None))
         if drawn:
             self._images.move_to_end(entry)
@@ -91,9 +112,23 @@ class Thumbnails(QObject):
 
     def _draw(self, wanted: _Wanted) -> QImage | None:
         with suppress(UserError, OSError, MemoryError):
-            photo = self._unpacked(wanted.path, wanted.identity, wanted.edit is not None)
-            return small_image(photo, wanted.edit or Edit(photo.before), wanted.screen)
+            if wanted.edit and (wanted.face or wanted.form.is_large):
+                photo = self._sharp(wanted.path, wanted.identity, wanted.face)
+            else:
+                photo = self._unpacked(wanted.path, wanted.identity, wanted.edit is not None)
+            edit = wanted.edit or Edit(photo.before)
+            after = small_image(photo, edit, wanted.screen)
+            if not wanted.form.with_before:
+                return after
+            return _side_by_side(small_image(photo, as_shot(edit, photo), wanted.screen), after)
         return None
+
+    def _decode(self, path: Path, identity: Identity, face: Box | None) -> Photo:
+        if not face:
+            return self._decoder.call(jobs.preview, path, _LARGE_SIDE)
+        photo = self._decoder.call(jobs.preview, path, _DECODED_FOR_A_FACE)
+        crop = photo.cropped(*_square_around(face, photo.size)).fitted(THUMBNAIL_SIDE)
+        return replace(crop, pixels=crop.pixels.copy())  # A view would keep the whole photo.
 
     def _unpack(self, path: Path, identity: Identity, was_read: bool) -> Photo:
         if not (packed := self._analyser.thumbnail(identity)):
@@ -114,3 +149,24 @@ class Thumbnails(QObject):
             self._images.popitem(last=False)
         self._soon.start()
         self.drawn.emit()
+
+
+def _square_around(face: Box, size: tuple[int, int]) -> tuple[int, int, int, int]:
+    """A patch may run on down the neck and arms, so the square hangs from its top."""
+    left, top, right, bottom = (
+        share * length for share, length in zip(face, size * 2, strict=True)
+    )
+    width = min(right - left, bottom - top)
+    side = round(min(max(_AROUND_A_FACE * width, _LEAST_FACE_CROP * max(size)), *size))
+    x = round(min(max((left + right - side) / 2, 0), size[0] - side))
+    y = round(min(max(top - (side - 1.2 * width) / 2, 0), size[1] - side))
+    return x, y, x + max(side, 1), y + max(side, 1)
+
+
+def _side_by_side(before: QImage, after: QImage) -> QImage:
+    both = QImage(2 * after.width() + 2, after.height(), QImage.Format.Format_ARGB32_Premultiplied)
+    both.fill(0)
+    with QPainter(both) as painter:
+        painter.drawImage(0, 0, before)
+        painter.drawImage(after.width() + 2, 0, after)
+    return both

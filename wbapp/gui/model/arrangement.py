@@ -1,7 +1,8 @@
 """Which of the shoot's photos are shown, and in what order."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.shoot import Shoot
@@ -12,6 +13,8 @@ STATES: dict[str, Callable[[Entry], bool]] = {
     "Edited": lambda entry: entry.decision.edited and not entry.decision.accepted,
     "Accepted": lambda entry: entry.decision.accepted,
     "Untouched": lambda entry: not entry.decision.edited,
+    "Mixed light": lambda entry: entry.mixture is not None,
+    "With people": lambda entry: entry.skin is not None,
 }
 KINDS = {"RAW and JPEG": None, "RAW": True, "JPEG and others": False}
 
@@ -27,6 +30,9 @@ class Arrangement:
     camera: str = ""
     is_raw: bool | None = None
     by_doubt: bool = False
+    least_stars: int = 0
+    stars: Mapping[Path, int] = field(default_factory=dict, compare=False)
+    """Each photo's rating, as it was when that filter was chosen."""
 
     @property
     def filters(self) -> bool:
@@ -39,7 +45,7 @@ class Arrangement:
         shown = [entry for entry in in_order if self._admits(entry)]
         if self.by_doubt:
             shown.sort(
-                key=lambda e: (e.needs_a_look, e.analysis.doubt if e.analysis else -1), reverse=True
+                key=lambda e: (e.needs_a_look, e.result.doubt if e.result else -1), reverse=True
             )
         return shown
 
@@ -48,4 +54,5 @@ class Arrangement:
             fits = entry.raw is None
         else:
             fits = entry.alone is not None and entry.alone.camera.is_sensor == self.is_raw
+        fits = fits and self.stars.get(entry.path, 0) >= self.least_stars
         return fits and STATES[self.state](entry) and self.camera in ("", camera_of(entry))

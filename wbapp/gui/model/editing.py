@@ -6,13 +6,14 @@ from PySide6.QtCore import QObject, Signal
 
 from wbapp.colour.lights import Light
 from wbapp.colour.temperature import light_to_mired, mired_to_light
+from wbapp.errors import UserError
 from wbapp.gui.model.workspace import Workspace
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.masks import OwnMask
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Origin, Reach
-from wbapp.resolving.look import MOOD, Look
+from wbapp.resolving.look import MOOD, NEUTRAL, Look
 from wbapp.shoot import changes, mixing
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.entry import Entry
@@ -32,9 +33,8 @@ class Editing(QObject):
         self._workspace = workspace
         self.widened = False
         """Strength, warmth, the method and the series switches reach all unedited photos too."""
-        self.leading = True
-        """The untouched photos around a photo follow its fix."""
-        self.looks: list[Look] = [MOOD]
+        self._usual_reach = Reach.shoot
+        self.looks: list[Look] = [NEUTRAL, MOOD]
         self.trial: Light | None = None
         """A light that is shown while the pointer rests on it, and is not kept."""
         self.copied: tuple[Analysis, Edit] | None = None
@@ -69,6 +69,13 @@ class Editing(QObject):
     def light(self) -> Light | None:
         return lights[self.chosen] if (lights := self.lights) else None
 
+    @property
+    def fix_reach(self) -> Reach:
+        """What setting the light of the photo on screen would reach."""
+        entry = self._workspace.current
+        fix = entry.decision.fix if entry and not entry.decision.accepted else None
+        return fix.reach if fix and fix.reach is not Reach.measured else self._usual_reach
+
     def edit_with(self, light: Light) -> Edit | None:
         """Return what choosing this light would give."""
         entry, edit = self._workspace.current, self.edit
@@ -93,6 +100,10 @@ class Editing(QObject):
         if (entry := self._workspace.current) and entry.analysis:
             light = mixing.light_for_grey(entry, self.chosen, grey, spot, green)
             self.set_light(light, origin=Origin.picked)
+
+    def pick_skin(self, picked: Light) -> None:
+        if (entry := self._workspace.current) and entry.analysis:
+            self.set_light(mixing.light_for_skin(entry, self.chosen, picked), origin=Origin.skin)
 
     def add_light(self, light: Light, spot: mixing.Spot) -> None:
         if entry := self._workspace.current:
@@ -124,13 +135,7 @@ class Editing(QObject):
         entry = self._workspace.current
         if entry and entry.analysis:
             selected = self._workspace.selected()
-            fix = entry.decision.fix
-            leads = (
-                fix.reach is not Reach.photo
-                if fix and not entry.decision.accepted
-                else self.leading
-            )
-            reach = Reach.lead if leads else Reach.photo
+            reach = self.fix_reach
             change = changes.set_light(selected, light, entry.analysis, origin, reach)
             if entry.mixture and (edit := self.edit_with(light)):
                 others = [each for each in selected if each not in entry.with_jpeg]
@@ -146,20 +151,21 @@ class Editing(QObject):
             own_mired, own_tint = light_to_mired(light, camera)
             self.set_light(mired_to_light(own_mired - mired, own_tint + tint, camera), "nudge")
 
-    def set_leading(self, wanted: bool) -> None:
-        self.leading = wanted
-        self.set_reach(Reach.lead if wanted else Reach.photo)
-
     def set_reach(self, reach: Reach) -> None:
+        """For this photo's fix, and for the next ones."""
+        if reach is not Reach.measured:
+            self._usual_reach = reach
         if (entry := self._workspace.current) and entry.decision.fix:
             self._make(changes.set_reach(entry, reach))
+        else:
+            self.changed.emit()
 
     def use_chart(self, entry: Entry, light: Light) -> None:
         self._make(changes.use_chart(entry, light))
 
     def offer_looks(self, looks: list[Look]) -> None:
-        self.looks = list({look.name: look for look in (*self.looks[1:], *looks)}.values())
-        self.looks.insert(0, MOOD)
+        learned = {look.name: look for look in (*self.looks[2:], *looks)}
+        self.looks = [NEUTRAL, MOOD, *learned.values()]
         self.looks_changed.emit()
 
     def set_look(self, look: Look | None) -> None:
@@ -181,6 +187,14 @@ class Editing(QObject):
                 each for each in self._workspace.selected() if each not in reference.with_jpeg
             ]
             self._make(mixing.match(others, reference.analysis, edit))
+
+    def match_skin(self) -> None:
+        if source := self._workspace.current:
+            others = [each for each in self._workspace.selected() if each not in source.with_jpeg]
+            try:
+                self._make(changes.match_skin(others, source))
+            except UserError as error:
+                self._workspace.said.emit(str(error))
 
     def _in_selected_scenes(self) -> list[Entry]:
         shoot = self._workspace.shoot
@@ -291,4 +305,4 @@ class Editing(QObject):
         self.trial = self.pointed = self._chosen = None
 
     def _start_afresh(self) -> None:
-        self.widened, self.leading = False, True
+        self.widened, self._usual_reach = False, Reach.shoot

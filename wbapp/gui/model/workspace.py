@@ -157,8 +157,8 @@ class Workspace(QObject):
 
     def next_doubtful(self) -> None:
         """Go to the photo whose fix would settle the most, of those not gone to already."""
-        results = {entry.path: result for entry in self.entries if (result := entry.result)}
-        ranked = [self.shoot[path] for path in worth_most(results)]
+        doubtful = [entry.path for entry in self.entries if entry.needs_a_look]
+        ranked = [self.shoot[path] for path in worth_most(self.shoot.resolution, doubtful)]
         if not ranked:
             self.said.emit("No photo is waiting for a look.")
             return

@@ -1,11 +1,11 @@
-"""The likeliest distinct answers as small previews, and one sentence on how sure the app is."""
+"""The likeliest distinct answers as previews, and one sentence on how sure the app is."""
 
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QEnterEvent, QIcon, QImage, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from wbapp.colour.describing import main_effect
 from wbapp.colour.lights import Light
@@ -25,7 +25,7 @@ from wbapp.shoot.mixing import with_light
 
 _Shown = tuple[Light, str, QImage]
 
-_LARGEST_PREVIEW = 180
+_LARGEST_PREVIEW = 190
 
 
 def _caption(peak: Peak, analysis: Analysis) -> str:
@@ -88,13 +88,12 @@ class Answers(QWidget):
         self.verdict.setWordWrap(True)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdict.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        row.setSpacing(2)
-        for button in self.buttons:
-            row.addWidget(button)
+        self._cells, column = QGridLayout(), QVBoxLayout(self)
+        self._cells.setSpacing(2)
+        self.lay_out(rows=1)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
-        column.addLayout(row)
+        column.addLayout(self._cells)
         column.addWidget(self.verdict)
         self._analysis: Analysis | None = None
         self._chosen = 0
@@ -103,6 +102,12 @@ class Answers(QWidget):
         workspace.estimated.connect(self._estimated)
         editing.changed.connect(self._edited)
         display.screen_changed.connect(self._refresh)
+
+    def lay_out(self, rows: int) -> None:
+        columns = len(self.buttons) // rows
+        for index, button in enumerate(self.buttons):
+            self._cells.addWidget(button, *divmod(index, columns))
+            self._cells.setColumnStretch(index, index < columns)
 
     def stop(self) -> None:
         self._worker.close()

@@ -28,12 +28,13 @@ from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.panels.sliders import Scale, SliderRow
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.look import Look
+from wbapp.resolving.look import Look, name_of
 from wbapp.shoot.entry import Entry
 from wbapp.words import counted
 
 _SWITCHES = {
-    "auto_exposure": ("Auto exposure", "Bring a RAW towards an average brightness"),
+    "auto_exposure": ("Auto EV", "Bring a RAW towards an average brightness"),
+    "match_exposure": ("Match EV", "Even brightness out within each scene, by faces and surfaces"),
     "sharpen": ("Sharpen", "Sharpen a RAW moderately, as a camera does its JPEGs"),
     "denoise": ("Denoise", "Smooth a RAW's colour noise"),
 }
@@ -59,8 +60,9 @@ class Controls(QWidget):
         super().__init__()
         self._workspace, self._editing = workspace, editing
         self.look, self.preset, self.picker = Choice(), Choice(), QToolButton()
+        self.skin_picker = QToolButton()
         theme.describe_widget(
-            self.look, "Look", "Neutral, some warmth kept, or one learned from you"
+            self.look, "Look", "Natural, neutral, some warmth kept, or one learned from you"
         )
         self._looks: list[Look | None] = []
         self.preset.addItems(["Auto", "As shot", *PRESETS])
@@ -111,11 +113,13 @@ class Controls(QWidget):
         self._connect()
         self._refresh()
 
-    def set_picker_action(self, action: QAction) -> None:
-        self.picker.setDefaultAction(action)
-        self.picker.setAccessibleName("Picker")
-        self.picker.setObjectName("raised")
-        self.picker.setStyleSheet("padding: 2px")
+    def set_picker_actions(self, grey: QAction, skin: QAction) -> None:
+        pickers = (self.picker, grey, "Picker"), (self.skin_picker, skin, "Skin picker")
+        for button, action, name in pickers:
+            button.setDefaultAction(action)
+            button.setAccessibleName(name)
+            button.setObjectName("raised")
+            button.setStyleSheet("padding: 2px")
 
     def _lay_out(self) -> None:
         grid = QGridLayout(self)
@@ -125,7 +129,7 @@ class Controls(QWidget):
         grid.addWidget(QLabel("Light"), 0, 0)
         choices = QHBoxLayout()
         choices.setSpacing(6)
-        for widget in (self.preset, self.picker, QLabel("Look"), self.look):
+        for widget in (self.preset, self.picker, self.skin_picker, QLabel("Look"), self.look):
             choices.addWidget(widget, isinstance(widget, Choice))
         for choice in (self.preset, self.look):
             choice.setSizeAdjustPolicy(
@@ -195,7 +199,7 @@ class Controls(QWidget):
         if (looks := list(dict.fromkeys([None, *self._editing.looks, chosen]))) != self._looks:
             self._looks = looks
             self.look.clear()
-            self.look.addItems([look.name if look else "Neutral" for look in looks])
+            self.look.addItems(list(map(name_of, looks)))
         self.look.setCurrentIndex(looks.index(chosen))
 
     def _refresh(self) -> None:
@@ -205,17 +209,18 @@ class Controls(QWidget):
             row.set_available(analysis is not None)
         is_raw = analysis is not None and analysis.camera.is_sensor
         for name, box in self.switches.items():
-            box.setChecked(is_raw and edit is not None and getattr(edit, name))
-            box.setEnabled(is_raw)
+            applies = analysis is not None if name == "match_exposure" else is_raw
+            box.setChecked(applies and entry is not None and getattr(entry.decision, name))
+            box.setEnabled(applies)
         self.preset.setEnabled(analysis is not None)
         many = len(self._workspace.shoot) > 1
         self.everywhere.setChecked(self._editing.widened)
         reach, of_tone = len(self._editing.reach()), len(self._editing.reach(tone=True))
-        text = f"Reaches {counted(reach)}" if reach > 1 else "Reaches this photo"
+        text = f"Sets {counted(reach)}" if reach > 1 else "Sets this photo"
         self.reach.setText(text if of_tone == reach else f"{text}; exposure, {of_tone}")
         self.reach.setVisible(many)
         self.everywhere.setVisible(many)
-        if not (analysis and edit and (light := self._editing.light)):
+        if not (entry and analysis and edit and (light := self._editing.light)):
             return
         # Far from daylight, several slider positions give one light. The user's own stays put.
         showing = mired_to_light(-self.temperature.value, self.tint.value, analysis.camera)
@@ -225,11 +230,11 @@ class Controls(QWidget):
             self.tint.show_value(tint)
         self.strength.show_value(edit.strength * 100)
         self.warmth.show_value(edit.warmth)
-        self.exposure.show_value(edit.exposure * 100)
+        self.exposure.show_value(entry.decision.exposure * 100)
         known = {"As shot": analysis.before, **_preset_lights(analysis.camera)}
         name = (
             "Auto"
-            if entry and not entry.decision.fix
+            if not entry.decision.fix
             else next(
                 (n for n in known if angle(known[n], edit.light) < 1e-3 and not edit.mixture), ""
             )

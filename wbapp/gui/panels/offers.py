@@ -1,46 +1,56 @@
-"""What can be done for the scene of the photo on screen: use its chart, or the grey just picked."""
+"""What a fix to the photo on screen reaches, and the offer of its scene's chart or grey card."""
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from wbapp.gui import theme
+from wbapp.gui.choice import Choice
 from wbapp.gui.model.charts import Charts
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.resolving.decision import Origin, Reach
+from wbapp.shoot.entry import Entry
+
+_REACHES = {
+    Reach.shoot: "Fix: the shoot",
+    Reach.scene: "Fix: its scene",
+    Reach.photo: "Fix: this photo",
+}
 
 
 class Offers(QWidget):
     def __init__(self, workspace: Workspace, editing: Editing, charts: Charts) -> None:
         super().__init__()
         self._workspace, self._editing, self._charts = workspace, editing, charts
-        self.follows, self.chart, self.grey = (
-            QCheckBox("Scene follows"),
-            QToolButton(),
-            QToolButton(),
-        )
+        self.reach, self.chart, self.grey = Choice(), QToolButton(), QToolButton()
+        self.reach.addItems(list(_REACHES.values()))
+        self.reach.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         theme.describe_widget(
-            self.follows,
-            "Scene follows",
-            "Untouched photos of this scene follow your fix, each by its own light",
+            self.reach,
+            "What a fix reaches",
+            "Untouched photos of its scene follow a fix, and the rest of the shoot learns from it",
         )
+        self.reached = theme.plain_label()
+        self.reached.setObjectName("quiet")
+        self.reached.setMinimumWidth(1)
         tips = {
             self.chart: ("Use chart", "Give this scene the light that its colour chart measures"),
             self.grey: ("Use as grey card", "Give this scene the very light that you picked"),
         }
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.follows)
-        row.addStretch()
+        row.addWidget(self.reach)
+        row.addWidget(self.reached, 1)
         for button, (title, tip) in tips.items():
             button.setText(title)
             button.setObjectName("raised")
             theme.describe_widget(button, title, tip)
             row.addWidget(button)
-        self.setFixedHeight(self.chart.sizeHint().height())
-        self.follows.clicked.connect(editing.set_leading)
+        self.setFixedHeight(max(self.chart.sizeHint().height(), self.reach.sizeHint().height()))
+        self.reach.activated.connect(lambda index: editing.set_reach(list(_REACHES)[index]))
         self.chart.clicked.connect(self._use_chart)
-        self.grey.clicked.connect(lambda: editing.set_reach(Reach.scene))
-        for signal in (workspace.shown, workspace.reordered, editing.changed, charts.found):
+        self.grey.clicked.connect(lambda: editing.set_reach(Reach.measured))
+        news = workspace.shown, workspace.reordered, workspace.selection_changed
+        for signal in (*news, editing.changed, charts.found):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -53,16 +63,29 @@ class Offers(QWidget):
         ):
             self._editing.use_chart(entry, found.light)
 
+    def _in_words(self, entry: Entry, reach: Reach) -> str:
+        """The selected photos get fixes of their own, and so are not counted."""
+        selected = {each.path for each in self._workspace.selected()}
+        followers, pupils = (
+            len(set(paths) - selected)
+            for paths in self._workspace.shoot.resolution.reach_of(entry.path, reach)
+        )
+        parts = [f"{followers} follow{'s' if followers == 1 else ''}"] if followers else []
+        parts += [f"{pupils} learn{'s' if pupils == 1 else ''} from it"] if pupils else []
+        return ", ".join(parts) or "No other photo moves"
+
     def _refresh(self) -> None:
         entry, many = self._workspace.current, len(self._workspace.shoot) > 1
         fix = entry.decision.fix if entry else None
-        self.follows.setVisible(many)
-        self.follows.setChecked(fix.reach is not Reach.photo if fix else self._editing.leading)
+        reach = fix.reach if fix else self._editing.fix_reach
+        self.reach.setVisible(many)
+        self.reach.setCurrentText(_REACHES.get(reach, _REACHES[Reach.scene]))
+        self.reached.setText(self._in_words(entry, reach) if entry and many else "")
         charted = self._charts.nearest(entry) if entry else None
         charts_fix = charted.decision.fix if charted else None
         self.chart.setVisible(
             bool(charted) and not (charts_fix and charts_fix.origin is Origin.chart)
         )
         has_company = entry is not None and len(self._workspace.shoot.scene_of(entry)) > 1
-        picked = fix is not None and fix.origin is Origin.picked and fix.reach is not Reach.scene
+        picked = fix is not None and fix.origin is Origin.picked and fix.reach is not Reach.measured
         self.grey.setVisible(has_company and picked)

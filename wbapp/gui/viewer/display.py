@@ -233,6 +233,8 @@ class Display(QObject):
                 self._editing.add_light(pick_light(patch), spot)
                 self._picture.set_tool("pick")
                 self._editing.changed.emit()
+            elif self._picture.tool == "skin":
+                self._editing.pick_skin(pick_light(patch))
             else:
                 self._editing.pick(pick_light(patch), spot, float(patch.linear()[..., 1].mean()))
         except UserError as error:

@@ -63,16 +63,19 @@ def _refined(layer: Layer, sharpen: bool, denoise: bool) -> Photo:
 
 
 @lru_cache(CACHED_PHOTOS)
-def _before(layer: Layer, as_shot: Edit, screen: Space) -> QImage:
-    return small_image(_refined(layer, as_shot.sharpen, as_shot.denoise), as_shot, screen)
+def _before(layer: Layer, edit: Edit, screen: Space) -> QImage:
+    return small_image(_refined(layer, edit.sharpen, edit.denoise), edit, screen)
+
+
+def as_shot(edit: Edit, photo: Photo) -> Edit:
+    """Return the edit of a "before", which differs in balance alone."""
+    return replace(edit, light=photo.before, strength=1.0, warmth=0.0, gamma=1.0, mixture=None)
 
 
 def prepare(layer: Layer, edit: Edit, screen: Space) -> tuple[Photo, QImage]:
-    """Return the layer at the screen's size, and its "before", which differs in balance alone."""
-    as_shot = replace(
-        edit, light=layer.photo.before, strength=1.0, warmth=0.0, gamma=1.0, mixture=None
-    )
-    return _refined(layer, edit.sharpen, edit.denoise), _before(layer, as_shot, screen)
+    """Return the layer at the screen's size, and its "before"."""
+    before = _before(layer, as_shot(edit, layer.photo), screen)
+    return _refined(layer, edit.sharpen, edit.denoise), before
 
 
 @lru_cache(2)

@@ -77,7 +77,7 @@ class Picture(QWidget):
 
     @property
     def picking(self) -> bool:
-        return self.tool in ("pick", "add")
+        return self.tool in ("pick", "skin", "add")
 
     def set_tool(self, tool: str | None) -> None:
         self.tool = tool

@@ -24,6 +24,7 @@ from wbapp.lab.training.drawing import (
 )
 from wbapp.lab.training.labelled import load_sets
 from wbapp.lab.training.loop import Run, fit, muon_and_adamw
+from wbapp.lab.training.parties import at_a_party
 from wbapp.lab.training.patchwork import patchwork
 from wbapp.lab.training.relighting import (
     Lit,
@@ -36,12 +37,12 @@ from wbapp.lab.training.relighting import (
 from wbapp.lab.training.rooms import load_rooms
 from wbapp.lab.training.scenes import find_photos, load_colour_photos
 from wbapp.networks.constants import constant
+from wbapp.networks.encoder import shipped_encoder
 from wbapp.networks.light_mapper import SIDE, LightMapper, brightness_key, log_chroma
 
 
 @dataclass(frozen=True)
 class MixedRecipe:
-    pretrained: bool = True
     steps: int = 9000
     rooms: int = 11
     raws: int = 9
@@ -119,7 +120,7 @@ class _Batches:
         photos = for_images(
             is_meant, some_of(self.meant, recipe.photos), some_of(self.photos, recipe.photos)
         )
-        photos = casts.to_linear(casts.as_another_file(_crops(photos / 255, 0.6)))
+        photos = casts.to_linear(casts.as_another_file(at_a_party(_crops(photos / 255, 0.6))))
         raws = _crops(some_of(self.raws, recipe.raws), 0.6)
         for index in chance(0.06, recipe.raws).nonzero()[:, 0]:  # Flat colours are no lights.
             raws[index] = casts.unrender(patchwork(SIDE)[None])[0]
@@ -216,7 +217,7 @@ def train_mapper(
 ) -> None:
     batches = _Batches(data, photos, meant, recipe)
     torch.manual_seed(run.seed)
-    network = LightMapper(pretrained=recipe.pretrained)
+    network = LightMapper(shipped_encoder())
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss_at(_: float) -> Tensor:

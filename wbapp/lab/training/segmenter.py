@@ -44,7 +44,7 @@ class SegmenterRecipe:
 SEGMENTER_RECIPES = {"segmenter": SegmenterRecipe()}
 
 
-def _teach(name: str, masked: list[Masked], wanted: list[Masked], run: Run) -> Array:
+def taught_labels(name: str, masked: list[Masked], wanted: list[Masked], run: Run) -> Array:
     kept = run.checkpoint and run.checkpoint.with_suffix(".model-labelled.npz")
     shape = len(wanted), *wanted[0].labels.shape
     if kept and kept.exists() and (labels := np.load(kept)["labels"]).shape == shape:
@@ -74,7 +74,7 @@ def train_segmenter(folders: Sequence[Path], recipe: SegmenterRecipe, run: Run) 
         raise UserError("found no masks; docs/training.md gives the layouts")
     masks = {photo: photo.labels for photo in masked}
     if recipe.teacher and (wanted := [photo for photo in found if is_open(photo)]):
-        masks.update(zip(wanted, _teach(recipe.teacher, masked, wanted, run), strict=True))
+        masks.update(zip(wanted, taught_labels(recipe.teacher, masked, wanted, run), strict=True))
     photos = list(masks)
     images = torch.from_numpy(np.stack([photo.srgb for photo in photos])).permute(0, 3, 1, 2)
     labels = torch.from_numpy(np.stack(list(masks.values())))[:, None]

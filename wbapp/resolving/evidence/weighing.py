@@ -80,9 +80,9 @@ def _weighed(case: Case) -> list[Analysis]:
                 first.centres, case.posteriors[moved], first.calibration, type(first.light)
             )
             for row, estimate in zip(moved, estimates, strict=True):
-                weighed[row] = replace(
-                    weighed[row], estimate=replace(estimate, trim=weighed[row].estimate.trim)
-                )
+                own = weighed[row].estimate
+                estimate = replace(estimate, trim=own.trim, skin=own.skin)
+                weighed[row] = replace(weighed[row], estimate=estimate)
     for row, light in measured.items():
         rough = weighed[row].estimate.rough
         weighed[row] = replace(weighed[row], estimate=Estimate(light, rough=rough))

@@ -1,0 +1,64 @@
+"""Where a photo's skin is, and its colours."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wbapp.colour.spaces import Array
+
+MASK_SIDE = 128
+
+
+class Patch(NamedTuple):
+    """One connected piece of skin, such as a face with its neck."""
+
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, as shares of the photo."""
+    share: float
+    colour: tuple[float, float]
+    """Its chromaticity before any balance."""
+    level: float
+    """Its linear green."""
+    light: tuple[float, float] = (0.0, 0.0)
+    """Under mixed light: the step from the photo's estimate to the light on it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    packed: bytes
+    patches: tuple[Patch, ...]
+    """The largest first."""
+
+    @classmethod
+    def of(cls, mask: Array, patches: list[Patch]) -> "Skin":
+        return cls(zlib.compress(np.packbits(mask).tobytes()), tuple(patches))
+
+    @property
+    def mask(self) -> Array:
+        bits = np.unpackbits(np.frombuffer(zlib.decompress(self.packed), np.uint8))
+        return bits.reshape(MASK_SIDE, MASK_SIDE).astype(bool)
+
+    @property
+    def share(self) -> float:
+        return sum(patch.share for patch in self.patches)
+
+    @cached_property
+    def light(self) -> Array:
+        """The step to the light on the people as a whole."""
+        return self._mean([patch.light for patch in self.patches])
+
+    @cached_property
+    def colour(self) -> Array:
+        return self._mean([patch.colour for patch in self.patches])
+
+    @property
+    def face(self) -> Patch:
+        """Of the larger patches, the highest that the frame does not cut: that is a head."""
+        large = (patch for patch in self.patches if patch.share > self.patches[0].share / 3)
+        return min(large, key=lambda patch: (0 in patch.box or 1 in patch.box[:3], patch.box[1]))
+
+    def _mean(self, values: list[tuple[float, float]]) -> Array:
+        return np.average(values, 0, [patch.share for patch in self.patches])
