@@ -67,9 +67,10 @@ def test_an_edit_of_version_1_follows_a_photo_that_was_rated_or_renamed(of_versi
 
 
 def test_a_strength_of_one_overrides_the_saved_strength(wbapp, of_version_1, tmp_path):
+    alone = of_version_1 / "untouched.dng"
     runs = {"saved": [], "full": ["--strength", 1], "wanted": ["--no-edits", "--warmth", 9]}
     for name, options in runs.items():
-        wbapp("correct", of_version_1 / "untouched.dng", "--out", tmp_path / name, *options)
+        wbapp("correct", alone, "--out", tmp_path / name, "--method", "pca", *options)
     assert digests(tmp_path / "full") == digests(tmp_path / "wanted") != digests(tmp_path / "saved")
 
 

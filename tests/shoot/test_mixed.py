@@ -40,10 +40,11 @@ def test_both_lights_are_found_and_both_cards_come_out_nearly_grey(wbapp, tmp_pa
     assert day["share"] + lamp["share"] == pytest.approx(1, abs=1e-3) and day["share"] > 0.5
     assert found["applied"] == day["light"] and "mixed" in wbapp("estimate", source).out
     for mode in ("auto", "off"):
-        wbapp("correct", source, "--mixed", mode, "--out", tmp_path / mode)
+        wbapp("correct", source, "--mixed", mode, "--look", "neutral", "--out", tmp_path / mode)
     even, single = (max(cards(read_image(tmp_path / each / "a.jpg"))) for each in ("auto", "off"))
     assert even < 12 and single > 2 * even
-    assert "1 up to date" in wbapp("correct", source, "--out", tmp_path / "auto").err
+    again = wbapp("correct", source, "--look", "neutral", "--out", tmp_path / "auto")
+    assert "1 up to date" in again.err
     assert "-wb" in wbapp("correct", source, "--mixed", "off", "--out", tmp_path / "auto").err
 
 
@@ -82,7 +83,7 @@ def test_a_sidecar_gets_the_larger_parts_light_and_says_so_or_a_dng_is_written(w
     source = write_mixed(tmp_path / "a.nef", lamp_until=0.65)
     before = digests(tmp_path)
     ran = wbapp("sidecar", source, "--for", "lightroom")
-    assert "1 photo in mixed light got one light" in ran.err
+    assert "1 photo in mixed light got the main light" in ran.err
     kelvin = (tmp_path / "a.xmp").read_text().split('crs:Temperature="')[1].split('"')[0]
     assert 2600 < int(kelvin) < 3500
     assert (

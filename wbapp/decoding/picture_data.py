@@ -156,7 +156,9 @@ def _tiff_data(file: BinaryIO, size: int) -> PictureData:
 
     largest = max(directories, key=total)
     is_mosaic = largest.get(_PHOTOMETRIC) == (_MOSAIC,)
-    if total(largest) < _SMALLEST_SHARE * size and size > _BLOCK and not is_mosaic:
+    is_small = total(largest) < _SMALLEST_SHARE * size and size > _BLOCK
+    # In a RAW file that is only a preview. In a TIFF, the rest is an editor's layers.
+    if is_small and not is_mosaic and not str(file.name).lower().endswith((".tif", ".tiff")):
         return PictureData([])
     return PictureData(spans(largest), largest.get(_COMPRESSION, (1,)) == (1,) and not is_mosaic)
 

@@ -33,6 +33,7 @@ class Destination:
     """An export stands if only a new release has moved its photo's estimate."""
     label: str = ""
     """The colour label for photos that are worth a look."""
+    is_for_copies: bool = False
 
 
 class Export:
@@ -78,7 +79,9 @@ class Export:
 
     def _choose(self, job: Job) -> Slot:
         to = self._to
-        self._stamps[job] = (wanted := WantedExport(job, to.options)).stamp
+        self._stamps[job] = (
+            wanted := WantedExport(job, to.options, is_copy=to.is_for_copies)
+        ).stamp
         return self._namer.choose(
             job.source,
             wanted,

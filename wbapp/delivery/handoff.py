@@ -99,6 +99,7 @@ class HandOff:
             replace_changed=True,
             despite_upgrade=False,
             label=FLAG_LABEL,
+            is_for_copies=True,
         )
         for outcome in Export(list(remarks), self._shoot, to).run(batch):
             assert outcome.job
@@ -119,11 +120,13 @@ class HandOff:
         for kind in kinds:
             options, suffix = ExportOptions(kind), SUFFIXES[kind]
             marks = {digest(chosen_options(options))}
-            if folder.name == COPIES_FOLDER:  # Version 1.2's stamps do not give the options.
+            # Version 1.2's stamps do not tell a copy from an export. It made no TIFF of a RAW.
+            is_usual = (kind == "tiff") != job.result.analysis.camera.is_sensor
+            if folder.name == COPIES_FOLDER and is_usual:
                 marks.add("")
             with suppress(OSError, UserError):  # Whatever is wrong with the photo has been named.
                 stamps = self._namer(folder, suffix).earlier(
-                    job.source, partial(WantedExport, job, options)
+                    job.source, partial(WantedExport, job, options, is_copy=True)
                 )
                 if any(stamp.options in marks for stamp in stamps):
                     found[suffix] = kind
@@ -155,7 +158,7 @@ class HandOff:
             sentences.append(f"Import the copies in {folder}, which no sidecar could stand for.")
         if mixed := sum(_ONE_LIGHT in each.remark for each in outcomes):
             sentences.append(
-                f"{counted(mixed)} in mixed light got one light, the people's or the largest part's: "
+                f"{counted(mixed)} in mixed light got the main light alone: "
                 "an evened-out copy keeps them all."
             )
         if flagged := sum(bool(each.job and each.job.result.needs_a_look) for each in written):

@@ -35,7 +35,7 @@ def chosen_options(options: ExportOptions) -> dict[str, object]:
 
 
 class WantedExport:
-    def __init__(self, job: Job, options: ExportOptions) -> None:
+    def __init__(self, job: Job, options: ExportOptions, *, is_copy: bool = False) -> None:
         self._job, self._options = job, chosen_options(options)
         identity, result = job.request.identity, job.result
         self._lights = result.edit.lights(result.analysis.before, result.analysis.camera)
@@ -48,11 +48,15 @@ class WantedExport:
             options=digest(self._options),
             photo=digest(identity.picture),
             release=_release(),
+            copy=digest() if is_copy else "",
         )
 
     def is_of_same_photo(self, found: Stamp) -> bool:
         """A name or a path says nothing, since a card that is used again repeats them."""
-        return found.photo == (self.stamp.photo if found.lights else self._former.photo)
+        if not found.lights:
+            return found.photo == self._former.photo
+        # A hand-off replaces its own copies unasked, so it takes no export for one.
+        return found.photo == self.stamp.photo and self.stamp.copy in ("", found.copy)
 
     def is_met_by(self, path: Path, found: Stamp, *, despite_upgrade: bool) -> bool:
         """`despite_upgrade`, an export stands if only a new release has moved its estimate."""

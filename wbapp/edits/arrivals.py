@@ -24,13 +24,14 @@ class Arrivals:
     def __init__(self, mirror: Mirror, remembered: Records) -> None:
         """`remembered` is what the mirror held for the open folders before their journals came."""
         self._mirror, self._remembered = mirror, remembered
+        self._stranded = mirror.stranded()
 
     def edits_of(
         self, here: Location, now: Sighting, before: Sighting | None, own: set[Record]
     ) -> set[Record]:
         """Return the records to add to a photo's `own`. It was last seen here as `before`."""
         if before is None and has_begun(own):  # It came with its journal.
-            return set()
+            return self._left_behind(here, now, own) if self._stranded else set()
         mirror = self._mirror
         sightings = mirror.sightings_of(here.picture)
         if not (source := _moved_from(here, now, sightings)):
@@ -45,6 +46,19 @@ class Arrivals:
             mirror.set_aside(here, before, self._remembered.get(here, set()))
             theirs = self._remembered.get(source, theirs)
         return theirs | _overruling(own | theirs, theirs)
+
+    def _left_behind(self, here: Location, now: Sighting, own: set[Record]) -> set[Record]:
+        """Return what it was given while its journal was locked or unplugged."""
+        sightings, found = self._mirror.sightings_of(here.picture), set()
+        for source, theirs in self._mirror.records_of(here.picture).items():
+            if source != here and own <= theirs:
+                seen = sightings.get(source)
+                is_this_file = seen and seen.changed == now.changed and not source.path.exists()
+                until = math.inf if is_this_file else now.changed + _CLOCK_TICK
+                found |= {
+                    each for each in theirs if each.id in self._stranded and each.time <= until
+                }
+        return found
 
 
 def _moved_from(
@@ -81,7 +95,8 @@ def _inherited(
         likeness = (
             not (seen and seen.has_left),
             bool(seen and seen.modified == now.modified),
-            _shared_ending(source.path, here.path),
+            shared_ending(source.path, here.path),
+            bool(seen and is_gone and seen.inode == now.inode and seen.modified != now.modified),
             bool(theirs),
             is_gone,
             max((record.time for record in theirs), default=0),
@@ -96,6 +111,6 @@ def _inherited(
     return candidates[best]
 
 
-def _shared_ending(first: Path, second: Path) -> int:
+def shared_ending(first: Path, second: Path) -> int:
     """Count the names at their ends that are alike: a/day/1.jpg and b/day/1.jpg share 2."""
     return len(os.path.commonprefix([first.parts[::-1], second.parts[::-1]]))  # noqa: RUF071

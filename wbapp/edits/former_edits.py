@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 from wbapp.decoding.former_identity import FormerIdentity
 from wbapp.decoding.identity import Identity, identify
+from wbapp.edits.arrivals import shared_ending
 from wbapp.edits.mirror import SECONDS_TO_WAIT_FOR_A_LOCK, damaged, data_folder, plain_errors
 from wbapp.edits.records import BEGUN, Location, Record
 from wbapp.edits.values import DAMAGE, decode
@@ -65,7 +66,7 @@ class FormerEdits:
     def paths_in(self, folders: Collection[str]) -> list[Path]:
         return [path for path in self._by_path if str(path.parent) in folders]
 
-    def made_here(self, location: Location, identity: Identity) -> set[Record]:
+    def made_here(self, location: Location, identity: Identity, *, is_new: bool) -> set[Record]:
         """Return the edit that was made to this photo under this name, if there is one."""
         if not (rows := self._by_path.get(location.path)):
             return set()
@@ -73,7 +74,8 @@ class FormerEdits:
         if row := next((row for row in rows if row.key in keys), None):
             return self._records(row.decision, location)
         # A rating changed some formats' keys, and a reused card changes the capture time too.
-        timed = next((row for row in rows if row.taken is not None), None)
+        # That takes a decoder, so it is tried once.
+        timed = next((row for row in rows if row.taken is not None and is_new), None)
         if timed and (taken := self._facts(location).taken) and int(taken) == int(timed.taken or 0):
             return self._records(timed.decision, location)
         return set()
@@ -83,7 +85,7 @@ class FormerEdits:
         keys = self._keys(location, identity) if self._by_key else ()
         rows = [row for key in keys for row in self._by_key.get(key, ())]
         if rows := [row for row in rows if _may_come_from(location, row.path)]:
-            row = max(rows, key=lambda row: row.path.name == location.name)
+            row = max(rows, key=lambda row: shared_ending(row.path, location.path))
             return self._records(row.decision, location)
         if taste := self._tastes.get(location.folder):
             return self._records(lambda: json.loads(taste), location)

@@ -83,8 +83,10 @@ class Journal:
                     break
                 locked.append(path)
                 continue
-            if is_known:
-                self._known[path] = _signature(path)
+            # Another window may have written to it, or made it, in the same moment.
+            expected = (0 if is_new else self._known.get(path, (0,))[0]) + len(lines)
+            if is_known and (now := _signature(path))[0] == expected:
+                self._known[path] = now
                 self._damaged.discard(path)
             return locked
         raise StoreError(f"{self._folder}: cannot keep edits there: {describe(failure)}")

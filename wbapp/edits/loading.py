@@ -91,7 +91,7 @@ def _receive(
         has_stayed = before is not None and before._replace(since=now.since) == now
         unread = former if not has_begun(own) else None
         try:
-            found = unread.made_here(location, identity) if unread else set()
+            found = unread.made_here(location, identity, is_new=not has_stayed) if unread else set()
             if not (found or has_stayed):
                 found = arrivals.edits_of(location, now, before, own)
             if not found and unread:

@@ -31,6 +31,7 @@ _TABLES = (
         PRIMARY KEY (folder, name, picture)
     )""",
     "CREATE INDEX IF NOT EXISTS sightings_by_picture ON sightings (picture)",
+    "CREATE TABLE IF NOT EXISTS stranded (id TEXT PRIMARY KEY)",
 )
 
 
@@ -121,6 +122,13 @@ class Mirror:
         """A record that is there already is written again, which mends it if it was damaged."""
         rows = ((*_key(location), *each) for location, own in records.items() for each in own)
         self._database.executemany("INSERT OR REPLACE INTO records VALUES (?,?,?,?,?,?,?)", rows)
+
+    def stranded(self) -> set[str]:
+        """Return the ids of the changes that could not be written into their journals."""
+        return {name for (name,) in self._database.execute("SELECT id FROM stranded")}
+
+    def strand(self, ids: Iterable[str]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO stranded VALUES (?)", zip(ids))
 
     def note(self, sightings: Mapping[Location, Sighting]) -> None:
         rows = ((*_key(location), *each) for location, each in sightings.items())

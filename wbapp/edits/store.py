@@ -94,7 +94,8 @@ class EditStore:
                 taken = dict(self._unsaved)
             unjournalled = self._to_journals(_as_records(taken))
             add(self._unmirrored, _as_records(taken))
-            failure = self._to_mirror()
+            missed = (fields for at, fields in taken.items() if at.folder in unjournalled)
+            failure = self._to_mirror({each.id for fields in missed for each in fields.values()})
             for error in () if failure else unjournalled.values():
                 self._say_once(f"Your edits are kept on this computer alone. {error}")
             with self._lock:
@@ -132,11 +133,12 @@ class EditStore:
                 failures[folder] = error
         return failures
 
-    def _to_mirror(self) -> StoreError | None:
+    def _to_mirror(self, stranded: set[str]) -> StoreError | None:
         if self._unmirrored:
             try:
                 with Mirror.open(mirror_path()) as mirror:
                     mirror.add(self._unmirrored)
+                    mirror.strand(stranded)
             except StoreError as error:
                 return error
             self._unmirrored = {}

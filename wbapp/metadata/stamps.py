@@ -27,6 +27,8 @@ class Stamp:
     """Of the source's picture."""
     release: str = ""
     """Of the app's version and shipped weights."""
+    copy: str = ""
+    """Only a hand-off's copy has one."""
     seal: str = _UNSEALED.decode()
     """Of the export's own bytes, with zeros here."""
 

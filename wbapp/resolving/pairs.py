@@ -49,7 +49,9 @@ def find_pairs(analyses: Mapping[Path, Analysis]) -> dict[Path, Pair]:
     """Return each JPEG's pair, where names, times and pictures all agree."""
     if len({analysis.camera.is_sensor for analysis in analyses.values()}) < 2:
         return {}
-    raws = {stem_key(path): path for path, each in analyses.items() if each.camera.is_sensor}
+    # Of two with one name, the later holds: a photo that is there, before a culled one.
+    ranked = sorted(analyses.items(), key=lambda each: not each[1].is_stand_in)
+    raws = {stem_key(path): path for path, each in ranked if each.camera.is_sensor}
     pairs = {}
     for path, jpeg in analyses.items():
         if jpeg.camera.is_sensor or (key := stem_key(path)) not in raws:

@@ -63,6 +63,13 @@ class Resolution(Mapping[Path, Result]):
     def scene_of(self, path: Path) -> int:
         return self._scenes.get(path, 0)
 
+    def beside(self, path: Path) -> Path | None:
+        """Return the seen photo that is nearest to an unseen one in its scene."""
+        if (row := self.grouping.rows.get(path)) is None:
+            return None
+        seen = (each for each in self.grouping.scenes[self.guide.traits.scene[row]] if each in self)
+        return min(seen, key=lambda each: abs(self.grouping.rows[each] - row), default=None)
+
     def raw_of(self, path: Path) -> Path | None:
         pair = self.grouping.pairs.get(path)
         return pair.raw if pair and pair.raw in self else None

@@ -245,7 +245,13 @@ def reset_balance(entries: Sequence[Entry]) -> Change:
 
 
 def forget_fixes(culled: Sequence[Entry]) -> Change:
-    return Change("Forget fixes", _as_undecided(culled, *_BALANCE))
+    """A photo that was only moved takes its edits from here, so each fix stays with its photo."""
+    held = {
+        entry: replace(entry.decision, fix=replace(fix, reach=Reach.photo), smooth=0)
+        for entry in culled
+        if (fix := entry.decision.fix)
+    }
+    return Change("Forget fixes", held)
 
 
 def _as_undecided(entries: Sequence[Entry], *fields: str) -> dict[Entry, Decision]:

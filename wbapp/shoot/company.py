@@ -12,7 +12,7 @@ from typing import NamedTuple
 from wbapp.colour.lights import angle
 from wbapp.edits.records import STAND_IN, Location
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision, Origin
+from wbapp.resolving.decision import UNDECIDED, Decision, Origin
 from wbapp.resolving.pairs import stem_key
 from wbapp.resolving.result import Result
 from wbapp.resolving.stand_ins import stand_in_for, stand_in_path
@@ -42,15 +42,16 @@ class Company:
 
     def is_needed(self) -> bool:
         """Say if the rest of the folder may bear on an opened photo that has no fix."""
-        ledger, fixed = self._ledger, self._edits.fixed()
+        ledger, edits = self._ledger, self._edits
+        unfixed = [p for p in self._opened if p in ledger.analyses and not ledger.decisions[p].fix]
+        fixed = edits.fixed() if unfixed else {}
         stems = {stem_key(location.path) for location in fixed}
         times = [self._taken(location) for location, each in fixed.items() if each.leads]
         times += [None] if self._edits.has_former or self.has_choices else []
-        for path in self._opened:
-            decision, analysis = ledger.decisions[path], ledger.analyses.get(path)
-            if not analysis or decision.fix:
-                continue
-            if any(decision.grouping):
+        for path in unfixed:
+            analysis, saved = ledger.analyses[path], edits.decision(edits.locations[path])
+            # A photo with edits of its own has been seen among the rest.
+            if any(ledger.decisions[path].grouping) or saved != UNDECIDED:
                 return True
             if analysis.facts.taken is None and analysis.camera.is_sensor and 0.0 in times:
                 return True  # RAW files with no capture time learn from each other too.
@@ -117,7 +118,7 @@ class Company:
         outdated = {
             edits.locations[path]: {STAND_IN: stand_in_for(result)}
             for path, result in results.items()
-            if not _is_alike(edits.stand_in(edits.locations[path]), result)
+            if not _stands(edits.stand_in(edits.locations[path]), result, len(ledger.analyses) == 1)
         }
         edits.keep(outdated)
         if (outdated or regrouped) and len(edits.folders) > 1:
@@ -125,10 +126,12 @@ class Company:
 
     def _link_folders(self) -> None:
         """A second camera's folder may follow a fix in the first's, and be opened alone later."""
-        ledger, times, led = self._ledger, defaultdict(list), set()
+        ledger, times, pictures, led = self._ledger, defaultdict(list), defaultdict(set), set()
         for path, result in ledger.resolution.items():
             if (taken := result.alone.facts.taken) is not None:
-                times[folder := self._edits.locations[path].folder].append(taken)
+                folder, _, picture = self._edits.locations[path]
+                times[folder].append(taken)
+                pictures[folder].add(picture)
                 if result.leaders and not result.decision.fix:
                     led.add(folder)
         spans = {folder: (min(own), max(own)) for folder, own in times.items()}
@@ -137,7 +140,9 @@ class Company:
             same_shoot = (
                 other
                 for other, (first, last) in spans.items()
-                if other != folder and max(first - end, start - last) < _SAME_SHOOT_SECONDS
+                if max(first - end, start - last) < _SAME_SHOOT_SECONDS
+                # A folder of copies is another version of the shoot, and no part of it.
+                and pictures[other].isdisjoint(pictures[folder])
             )
             self._edits.link(folder, same_shoot)
 
@@ -167,7 +172,8 @@ def _is_near(taken: float, first: float, last: float) -> bool:
     return first - _SAME_SHOOT_SECONDS < taken < last + _SAME_SHOOT_SECONDS
 
 
-def _is_alike(stand_in: Analysis | None, result: Result) -> bool:
+def _stands(stand_in: Analysis | None, result: Result, is_alone: bool) -> bool:
+    """A photo that is opened alone lacks the evidence that its stand-in was made with."""
     if not stand_in or stand_in.facts.taken != result.analysis.facts.taken:
         return False
-    return bool(angle(stand_in.suggested, result.default_light) < _STILL_ALIKE_DEGREES)
+    return is_alone or bool(angle(stand_in.suggested, result.default_light) < _STILL_ALIKE_DEGREES)

@@ -48,6 +48,9 @@ class Ledger:
         if isinstance(found, Identity):
             is_news = found != self.identities.get(path)
             self.identities[path] = found
+            if isinstance(self.errors.get(path), FileNotFoundError):  # Its drive is back.
+                self.requests.pop(path, None)
+                return True
             return is_news
         is_news = path in self.identities or path not in self.errors
         self.identities.pop(path, None)

@@ -209,11 +209,16 @@ def _led_from(folder: str, records: Records) -> list[str]:
 
 def _culled(absent: Iterable[Location], present: Iterable[Location]) -> set[Location]:
     taken = {(location.folder, location.name) for location in present}
+    own_folders = {folder for folder, _ in taken}
+
+    def is_only_unplugged(folder: str) -> bool:
+        return not os.path.isdir(folder) and (folder in own_folders or not own_folders)
+
     return {
         location
         for location in absent
         if (location.folder, location.name) in taken
-        or (os.path.isdir(location.folder) and not os.path.lexists(location.path))
+        or not (is_only_unplugged(location.folder) or os.path.lexists(location.path))
     }
 
 

@@ -94,7 +94,7 @@ class Scheduler:
                     answers.put(answer)
                     post(pass_on)
 
-        self.run("analysing", work, lambda _: None)
+        self.run("analysing", work, lambda _: asked.clear())
 
     def stop_analysing(self) -> None:
         if self._batch:

@@ -46,6 +46,13 @@ class _OnDisk(NamedTuple):
     beside: dict[Path, Beside]
 
 
+class _Check(NamedTuple):
+    paths: Callable[[], list[Path]]
+    """Any thread may call this."""
+    is_thorough: bool
+    then: Callable[[], object]
+
+
 class Shoot:
     """One thread at a time may use it. It holds no pixels."""
 
@@ -77,7 +84,8 @@ class Shoot:
         """With those of their company."""
         self._has_company = self._is_regrouping = self._regroups_again = False
         self._is_stale = True
-        self._is_seeking = self._has_sought_choices = False
+        self._is_seeking = self._has_sought_choices = self._is_checking = False
+        self._checks: list[_Check] = []
         if photos:
             self._take_in(self._look_at_disk(self._paths, {}, thorough=True))
 
@@ -195,8 +203,8 @@ class Shoot:
 
     def refresh(self, only: Entry | None = None, then: Callable[[], object] = lambda: None) -> None:
         """Notice files that have changed or gone, and edits made in another window."""
-        paths, known = [only.path] if only else self._paths, dict(self._ledger.identities)
-        self._check(partial(self._look_at_disk, paths, known, thorough=not only), then)
+        paths = [only.path] if only else self._paths
+        self._check(_Check(lambda: paths, not only, then))
 
     def _record(self, answers: Iterable[Answer]) -> list[Path]:
         news = [answer[0].path for answer in answers if self._ledger.record(answer)]
@@ -215,12 +223,7 @@ class Shoot:
             self._has_company = self._is_seeking = True
             folders = company.folders()
             locations = [edits.locations[path] for path in self._paths if path in edits.locations]
-            known = dict(self._ledger.identities)
-
-            def look() -> _OnDisk:
-                return self._look_at_disk(others_in(folders, locations), known, thorough=False)
-
-            self._check(look, self._company_found)
+            self._check(_Check(partial(others_in, folders, locations), False, self._company_found))
         elif company and may_seek and not self._has_sought_choices:
             self._has_sought_choices = self._is_seeking = True
             search = company.search_for_choices(self.analyser)
@@ -238,12 +241,26 @@ class Shoot:
         if not self.waiting:
             self._finish()
 
-    def _check(self, look: Callable[[], _OnDisk], then: Callable[[], object]) -> None:
+    def _check(self, *wanted: _Check) -> None:
+        """Each look starts from what the last one found. Those that had to wait are made as one."""
+        self._checks += wanted
+        if self._is_checking or not self._checks:
+            return
+        checks, self._checks, known = self._checks, [], dict(self._ledger.identities)
+        self._is_checking = self.scheduler.is_background
+
+        def look() -> _OnDisk:
+            paths = list(dict.fromkeys(path for check in checks for path in check.paths()))
+            return self._look_at_disk(paths, known, thorough=any(c.is_thorough for c in checks))
+
         def take_in(found: _OnDisk | None) -> None:
+            self._is_checking = False
             if found and self._take_in(found):
                 self._regroup()
                 self.listener.refreshed()
-            then()
+            for check in checks:
+                check.then()
+            self._check()
 
         self.scheduler.run("disk", look, take_in)
 
@@ -342,10 +359,19 @@ class Shoot:
         """Carry a change out and save it, as one step of undo."""
         new = {entry: each for entry, each in change.decisions.items() if each != entry.decision}
         changed = Changed(change.title, tuple(new), change.refused, change.remark)
-        if new:
-            step, changed = self._decide(changed, {e.path: each for e, each in new.items()})
+        if after := {entry.path: each for entry, each in new.items()}:
+            step, changed = self._decide(changed, after | self._culled_beside(after))
             self.history.add(step, gesture)
         return changed
+
+    def _culled_beside(self, after: dict[Path, Decision]) -> dict[Path, Decision]:
+        """A culled photo goes into whichever scene its neighbour is put into."""
+        moved = {}
+        for entry in self.culled:
+            beside = self.resolution.beside(entry.path)
+            if beside and beside in after and after[beside].scene != self[beside].decision.scene:
+                moved[entry.path] = replace(entry.decision, scene=after[beside].scene)
+        return moved
 
     def set_light(self, photo: Entry | str | os.PathLike[str], rgb: Sequence[float]) -> Changed:
         """Fix a photo's light, as the window does. It is in the RGB of the photo's estimate."""

@@ -22,7 +22,7 @@ from wbapp.sidecars.setting import Setting
 
 _KEYWORD = f'the keyword "{FLAG_KEYWORD}"'
 _UNSEALED = b"0" * 16
-_NUMBER = rb"[0-9]+\.[0-9]+"
+_NUMBER = rb"[0-9.]+(?:e[-+][0-9]+)?"
 _MARK = re.compile(
     rb"Mark(?:=\"|='|=|>)(?P<seal>[0-9a-f]{16}) (?P<red>%b) (?P<blue>%b)" % (_NUMBER, _NUMBER)
 )
