@@ -2,7 +2,7 @@
 
 python benchmarks/scenes.py
 
-The shoots are made-up estimates, in scenes of 100 from two cameras, with one photo in 50 fixed.
+The shoots are made-up estimates, in scenes of 100 from two cameras, with one photo in 25 fixed.
 """
 
 import os
@@ -56,7 +56,7 @@ def main(home: Path) -> None:
             for i in range(count)
         ]
         shoot = shoot_of(*analyses)
-        for index in range(0, count, 50):
+        for index in range(0, count, 25):
             set_mired(shoot, index, lights[index] - 15)
         decisions = {entry.path: entry.decision for entry in shoot}
         regrouping = milliseconds(partial(resolve, {e.path: e.alone for e in shoot}, decisions))

@@ -135,6 +135,17 @@ def test_fixes_that_disagree_and_a_wild_one_hardly_move_the_shoot():
     assert np.abs(np.delete(mireds(shoot) - before, [2, 3, 7, 20, 21])).mean() < 3
 
 
+def test_a_fix_holds_through_steady_shooting_and_lets_go_across_long_pauses():
+    def moved(seconds):
+        shoot = shoot_of(*(analysis(250, seconds * index) for index in range(60)))
+        before = mireds(shoot)
+        set_mired(shoot, 0, before[0] + 120)
+        assert len(shoot.scenes) == 1
+        return (mireds(shoot) - before)[-1]
+
+    assert moved(60) == pytest.approx(120, abs=2) and abs(moved(400)) < 3
+
+
 @pytest.mark.parametrize("reach", [Reach.photo, Reach.scene, Reach.shoot])
 def test_the_reach_that_is_told_before_a_fix_is_what_moves(reach):
     times = 0, 10, 20, 5000, 5010, 400_000

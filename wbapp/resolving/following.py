@@ -36,6 +36,10 @@ _ACROSS_FLASH = 0.3
 _NEAREST_OVER_FURTHEST = 9.0
 _MEASURED = 50.0
 _FRAMES_COMPARED = 12
+_STEADY_SHOOTING_SECONDS, _PAUSE_SCALE = 90.0, 200.0
+"""The light may change unseen in a longer pause, so a fix's hold falls by e over each of these."""
+_LED = 0.5
+_MOST_OF_A_RUN = 8
 
 
 class Guidance(NamedTuple):
@@ -45,7 +49,7 @@ class Guidance(NamedTuple):
     leaders: Array
     """A checksum of the fixes that it follows or learns from."""
     teachers: list[list[int]]
-    """The rows that the shoot learns from, scene by scene."""
+    """The rows that the shoot learns from, by runs of one scene with no long pause."""
 
 
 class _Followers(NamedTuple):
@@ -56,6 +60,8 @@ class _Followers(NamedTuple):
     differences: Array
     guessed: Array
     """Which are rendered photos with no surfaces known to be shared."""
+    holds: Array
+    """How much of each one's step comes from this fix. The rest is what the shoot has learned."""
 
 
 class Guide:
@@ -73,7 +79,7 @@ class Guide:
             for jpeg, pair in grouping.pairs.items()
             if pair.has_colour
         ]
-        self._followers: dict[tuple[int, bool], _Followers] = {}
+        self._followers: dict[tuple[int, Reach], _Followers] = {}
         self._chosen: dict[int, tuple[Light, Array]] = {}
 
     @cached_property
@@ -83,20 +89,22 @@ class Guide:
     def follow(self, fixes: Mapping[int, Fix]) -> Guidance:
         fixes, chosen = self._chosen_lights(fixes)
         pulls, weights = np.zeros_like(self._own), np.zeros(len(self._own))
-        leaders = np.zeros(len(self._own), int)
+        leaders, holds = np.zeros(len(self._own), int), np.zeros(len(self._own))
         for row, fix in fixes.items():
             if fix.reach is not Reach.photo and not self.traits.in_lapse[row]:
-                led = self._followers_of(row, is_measured=fix.reach is Reach.measured)
+                led = self._followers_of(row, fix.reach)
                 pulls[led.rows] += led.weights[:, None] * self._pulls(row, chosen[row], led)
                 weights[led.rows] += led.weights
+                holds[led.rows] = np.maximum(holds[led.rows], led.holds)
                 leaders[led.rows] += _checksum(fix)
-        lights, is_led = self._own + pulls / np.maximum(weights, 1)[:, None], weights > 0
+        lights = self._own + pulls * (holds / np.maximum(weights, 1e-9))[:, None]
+        is_led = holds >= _LED
         if teachers := self._teachers(fixes):
-            rows, gaps = [row for scene in teachers for row in scene], np.zeros_like(lights)
+            rows, gaps = [row for run in teachers for row in run], np.zeros_like(lights)
             gaps[rows] = [chosen[row] for row in rows] - self._own[rows]
-            pupils = self._pupils_of(rows) & ~is_led
-            lights[pupils] += self.taste.lesson(teachers, gaps)[pupils]
-            leaders[pupils] = sum(_checksum(fixes[row]) for row in rows)
+            pupils = self._pupils_of(rows) & (holds < 1)
+            lights[pupils] += (self.taste.lesson(teachers, gaps) * (1 - holds)[:, None])[pupils]
+            leaders[pupils] += sum(_checksum(fixes[row]) for row in rows)
         for lapse in self._lapses:
             if keys := [frame for frame, row in enumerate(lapse) if row in fixes]:
                 offsets = np.array([chosen[lapse[key]] - self._own[lapse[key]] for key in keys])
@@ -118,7 +126,8 @@ class Guide:
         if lapse := next((lapse for lapse in self._lapses if row in lapse), None):
             follows[lapse] = True
         elif reach is not Reach.photo:
-            follows[self._followers_of(row, is_measured=reach is Reach.measured).rows] = True
+            led = self._followers_of(row, reach)
+            follows[led.rows] = led.holds >= _LED
             if reach is Reach.shoot and self.taste.learns[row]:
                 learns = self._pupils_of([row]) & ~guidance.is_led & ~follows
         for raw, jpeg, _ in self._pairs:
@@ -147,9 +156,10 @@ class Guide:
     def _teachers(self, fixes: Mapping[int, Fix]) -> list[list[int]]:
         rows = [row for row in sorted(fixes) if fixes[row].reach is Reach.shoot]
         rows = [row for row in rows if self.taste.learns[row]]
-        return [
-            [rows[each] for each in scene] for scene in rows_by(self.traits.scene[rows].tolist())
-        ]
+        runs = zip(self.traits.scene[rows], self._pauses[rows].astype(int), strict=True)
+        # A folder that was finished in an editor has a fix on every photo.
+        sampled = (run[:: 1 + len(run) // _MOST_OF_A_RUN] for run in rows_by(runs))
+        return [[rows[each] for each in run] for run in sampled]
 
     def _pupils_of(self, teachers: list[int]) -> Array:
         return self.taste.learns & np.isin(self.taste.shoot, self.taste.shoot[teachers])
@@ -165,13 +175,22 @@ class Guide:
     def _leftover(self, row: int) -> Array:
         return self.traits.analyses[row].mean_chromaticity - self._own[row]
 
-    def _followers_of(self, leader: int, *, is_measured: bool) -> _Followers:
-        if (leader, is_measured) not in self._followers:
-            self._followers[leader, is_measured] = self._find_followers(leader, is_measured)
-        return self._followers[leader, is_measured]
+    @cached_property
+    def _pauses(self) -> Array:
+        """Return how much pausing there has been up to each row, in units of `_PAUSE_SCALE`."""
+        time, paused = self.traits.time, np.zeros(len(self._own))
+        rows = np.flatnonzero(np.isfinite(time))
+        rows = rows[time[rows].argsort(kind="stable")]
+        paused[rows[1:]] = (np.diff(time[rows]) - _STEADY_SHOOTING_SECONDS).clip(0).cumsum()
+        return paused / _PAUSE_SCALE
 
-    def _find_followers(self, leader: int, is_measured: bool) -> _Followers:
-        traits = self.traits
+    def _followers_of(self, leader: int, reach: Reach) -> _Followers:
+        if (leader, reach) not in self._followers:
+            self._followers[leader, reach] = self._find_followers(leader, reach)
+        return self._followers[leader, reach]
+
+    def _find_followers(self, leader: int, reach: Reach) -> _Followers:
+        traits, is_measured = self.traits, reach is Reach.measured
         rows = np.flatnonzero(traits.scene == traits.scene[leader])
         apart, is_raw = self._own[rows] - self._own[leader], traits.is_raw[rows]
         distance = np.hypot(*apart.T) / _LIGHT_SCALE
@@ -189,7 +208,16 @@ class Guide:
                 differences[index], known[index] = shift, True
         usable = traits.has_colour[rows] & ~traits.in_lapse[rows]
         usable &= known | (is_raw == traits.is_raw[leader])
-        return _Followers(rows[usable], weights[usable], differences[usable], ~known[usable])
+        holds = np.ones(len(rows))
+        # The user's own word for a scene, or for a fix's reach, is taken in full.
+        is_theirs = (
+            reach is not Reach.shoot or self.grouping.paths[leader] in self.grouping.scene_names
+        )
+        if self.taste.learns[leader] and not is_theirs:
+            paused = np.abs(self._pauses[rows] - self._pauses[leader])
+            holds = np.where(self.taste.learns[rows], np.exp(-paused), 1)
+        parts = rows, weights * holds, differences, ~known, holds
+        return _Followers(*(each[usable] for each in parts))
 
 
 def _checksum(fix: Fix) -> int:

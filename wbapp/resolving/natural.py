@@ -74,9 +74,11 @@ def _steadied(traits: Traits, lights: Array, is_estimated: Array) -> Array:
     for step in range(1, min(_NEIGHBOURS + 1, len(rows))):
         later, earlier = np.s_[step:], np.s_[:-step]
         apart = 0.5 * (size_of(mired[later] - mired[earlier]) / _ALIKE_MIRED) ** 2
-        apart += (time[later] - time[earlier]) / _ALIKE_SECONDS
-        exposures = np.nan_to_num(np.abs(stops[later] - stops[earlier])) / _ALIKE_STOPS
-        apart += np.where(scene[later] == scene[earlier], 0, exposures)
+        pause = (time[later] - time[earlier]) / _ALIKE_SECONDS
+        exposures = np.abs(stops[later] - stops[earlier]) / _ALIKE_STOPS
+        exposures *= scene[later] != scene[earlier]
+        # With no exposures to say that it is the same room, a pause counts twice.
+        apart += pause + np.where(np.isnan(exposures), pause, exposures)
         say = np.exp(-apart) * (flash[later] == flash[earlier]) * (name[later] == name[earlier])
         for here, there in ((later, earlier), (earlier, later)):
             total[here] += (say * sureness[there])[:, None] * own[there]

@@ -1,7 +1,7 @@
 """Learns from a few fixes how the user wants the rest of the shoot.
 
 It is a Gaussian process over the gap between the user's choices and the default, in mired and in
-tint. Each fixed scene is one observation. Arrays over both have that axis first.
+tint. The fixes of one scene are one observation. Arrays over both have that axis first.
 """
 
 from collections.abc import Sequence
