@@ -44,6 +44,8 @@ def main(path: Path, folder: Path) -> None:
     sample = replace(source.sample, is_mixed=True)
     (found,) = estimators.estimate("classifier", [sample])
     finding = least_milliseconds(lambda: estimators.mixture_finder.find([sample], [found]), 9)
+    skin = least_milliseconds(lambda: estimators.skin_finder.find([sample], [found.light]), 9)
+    print(f"Finding the skin, on one core: {skin:.0f} ms")
     print(f"Finding the lights and their map, on one core: {finding:.0f} ms")
     print(f"| On {cv2.getNumThreads()} cores | A 2 MP preview | An export | Its arrays' peak |")
     preview, target = source.photo(1732).fitted(1732), Target(folder / "a.jpg", Stamp("a"), True)

@@ -48,6 +48,7 @@ def main(home: Path) -> None:
     actions["grid"].trigger()
     save("grid")
     actions["faces"].trigger()
+    window.grid.resize_cells(300)
     watch.pause(4)
     save("faces")
     actions["grid"].trigger()

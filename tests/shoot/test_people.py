@@ -64,6 +64,14 @@ def test_a_map_that_would_turn_a_face_green_is_dropped_and_a_right_one_kept(esti
     assert with_mixture(found, halves(sample, (0.4, 0), (0, 0)), sample).mixture
 
 
+@pytest.mark.parametrize("step", [0, 1, 2])
+def test_a_portrait_between_a_lamp_and_a_window_is_still_evened_out(estimators, tmp_path, step):
+    frame = scene("astronaut", (768, 768))[12 * step :, 18 * step :][:696, :660]
+    daylit = np.clip(np.linspace(-1.2, 2.2, 660), 0, 1)[:, None]
+    lights = np.array(LAMP) + daylit * np.subtract(light_of(6800), LAMP)
+    assert estimate(estimators, write_dng(tmp_path / "a.dng", frame, lights))[1].mixture
+
+
 def test_a_purple_light_is_left_as_it_is(estimators, tmp_path):
     source = write_dng(tmp_path / "a.dng", scene("astronaut", (256, 256)))
     sample, found = estimate(estimators, source)

@@ -13,9 +13,9 @@ from wbapp.colour.spaces import LUMINANCE, Array, linear_srgb_to_lab
 PREFERRED_HUE = 46.0
 """In CIELAB, for four types of skin alike (Chen, Chen, Ohta and Luo, 2013). Real skin has 60."""
 
-# Wider than the measured wedge, since people like their photos cooler and pinker than life.
+# People like their photos cooler and pinker than life, and mind green soonest.
 _LEAST_AMBER, _MOST_AMBER = 0.14, 0.7
-_GREENEST, _PINKEST = np.tan(np.radians([4, -32]))
+_GREENEST, _PINKEST = np.tan(np.radians([1, -32]))
 _LIFELESS = 0.04
 """How far outside that skin looks green, blue or grey."""
 _USUAL_AMBER = 0.25, 0.52

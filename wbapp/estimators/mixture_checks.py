@@ -71,9 +71,12 @@ def _harms(skin: Skin, single: Array, on_patches: list[Array]) -> bool:
     for patch, steps in zip(skin.patches, on_patches, strict=True):
         with_one = np.subtract(patch.colour, single)
         evened = with_one - steps.mean(0)
-        # A speck may be some orange thing that was taken for skin, so it may stay orange.
-        judge = oddness if patch.share > max(_SPECK, skin.share / 10) else lifelessness
-        if judge(evened) > judge(with_one) + _SLIGHTLY_ODDER:
+        # A speck may be no skin at all, so only plain harm to it counts.
+        if patch.share < max(_SPECK, skin.share / 10):
+            if lifelessness(evened) > max(lifelessness(with_one), 1) + _SLIGHTLY_ODDER:
+                return True
+            continue
+        if oddness(evened) > oddness(with_one) + _SLIGHTLY_ODDER:
             return True
         # A face between two lights does have two colours, so half of the map's spread is granted.
         sides = evened - (steps - steps.mean(0)) / 2

@@ -132,7 +132,10 @@ def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
     for is_raw, own in examples.items():
         kind = "RAW files" if is_raw else "JPEGs"
         if len(own) < FEWEST:
-            sentences.append(f"It leaves {kind} neutral, since only {len(own)} had a choice.")
+            sentences.append(
+                f"It leaves {kind} neutral: it needs {FEWEST} that you have balanced, "
+                f"and found {len(own) or 'none'}."
+            )
             continue
         curves[is_raw] = curve = fit(own)
         before, after = held_out_errors(own)
