@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wbapp.decoding.identity import Identity
 from wbapp.edits.store import EditStore
 from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
@@ -15,16 +14,16 @@ from wbapp.resolving.decision import UNDECIDED, Decision, Origin
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot import changes
 from wbapp.shoot.changes import Change, Changed
+from wbapp.shoot.checking import Check, Checker, OnDisk
 from wbapp.shoot.company import Company, others_in
 from wbapp.shoot.dealings import Dealings
-from wbapp.shoot.editor_choices import EditorChoices, look_beside
+from wbapp.shoot.editor_choices import EditorChoices
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile, in_natural_order
 from wbapp.shoot.history import History, Step
 from wbapp.shoot.ledger import Ledger
-from wbapp.shoot.saved_edits import Loaded, SavedEdits
+from wbapp.shoot.saved_edits import SavedEdits
 from wbapp.shoot.scheduler import Scheduler
-from wbapp.sidecars.beside import Beside
 from wbapp.workers.analyser import Answer, Request
 from wbapp.workers.batch import Batch
 
@@ -38,19 +37,6 @@ class Listener(NamedTuple):
     """Any photo may have another scene and another result."""
     refreshed: Callable[[], object] = lambda: None
     """Files or their edits have changed on disk, or more photos are waiting."""
-
-
-class _OnDisk(NamedTuple):
-    files: dict[Path, Identity | Exception]
-    edits: Loaded | None
-    beside: dict[Path, Beside]
-
-
-class _Check(NamedTuple):
-    paths: Callable[[], list[Path]]
-    """Any thread may call this."""
-    is_thorough: bool
-    then: Callable[[], object]
 
 
 class Shoot:
@@ -84,10 +70,10 @@ class Shoot:
         """With those of their company."""
         self._has_company = self._is_regrouping = self._regroups_again = False
         self._is_stale = True
-        self._is_seeking = self._has_sought_choices = self._is_checking = False
-        self._checks: list[_Check] = []
+        self._is_seeking = self._has_sought_choices = False
+        self._checker = Checker(self._ledger, self._edits, scheduler, self._checked)
         if photos:
-            self._take_in(self._look_at_disk(self._paths, {}, thorough=True))
+            self._take_in(self._checker.look(self._paths, {}, thorough=True))
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -204,7 +190,7 @@ class Shoot:
     def refresh(self, only: Entry | None = None, then: Callable[[], object] = lambda: None) -> None:
         """Notice files that have changed or gone, and edits made in another window."""
         paths = [only.path] if only else self._paths
-        self._check(_Check(lambda: paths, not only, then))
+        self._checker.check(Check(lambda: paths, not only, then))
 
     def _record(self, answers: Iterable[Answer]) -> list[Path]:
         news = [answer[0].path for answer in answers if self._ledger.record(answer)]
@@ -223,7 +209,9 @@ class Shoot:
             self._has_company = self._is_seeking = True
             folders = company.folders()
             locations = [edits.locations[path] for path in self._paths if path in edits.locations]
-            self._check(_Check(partial(others_in, folders, locations), False, self._company_found))
+            self._checker.check(
+                Check(partial(others_in, folders, locations), False, self._company_found)
+            )
         elif company and may_seek and not self._has_sought_choices:
             self._has_sought_choices = self._is_seeking = True
             search = company.search_for_choices(self.analyser)
@@ -241,45 +229,12 @@ class Shoot:
         if not self.waiting:
             self._finish()
 
-    def _check(self, *wanted: _Check) -> None:
-        """Each look starts from what the last one found. Those that had to wait are made as one."""
-        self._checks += wanted
-        if self._is_checking or not self._checks:
-            return
-        checks, self._checks, known = self._checks, [], dict(self._ledger.identities)
-        self._is_checking = self.scheduler.is_background
+    def _checked(self, found: OnDisk) -> None:
+        if self._take_in(found):
+            self._regroup()
+            self.listener.refreshed()
 
-        def look() -> _OnDisk:
-            paths = list(dict.fromkeys(path for check in checks for path in check.paths()))
-            return self._look_at_disk(paths, known, thorough=any(c.is_thorough for c in checks))
-
-        def take_in(found: _OnDisk | None) -> None:
-            self._is_checking = False
-            if found and self._take_in(found):
-                self._regroup()
-                self.listener.refreshed()
-            for check in checks:
-                check.then()
-            self._check()
-
-        self.scheduler.run("disk", look, take_in)
-
-    def _look_at_disk(
-        self, paths: list[Path], known: dict[Path, Identity], *, thorough: bool
-    ) -> _OnDisk:
-        """Any thread may call this."""
-        found = dict(zip(paths, self.analyser.identify(paths), strict=True))
-        beside = look_beside(paths, self.analyser)
-        if not (edits := self._edits):
-            return _OnDisk(found, None, beside)
-        readable = {path: now for path, now in (known | found).items() if isinstance(now, Identity)}
-        folders = {os.path.realpath(folder) for folder in {path.parent for path in paths}}
-        has_news = thorough or readable != known or edits.store.has_news(folders)
-        # What a hand-off has noted tells whose a changed sidecar's balance is.
-        has_news |= any(beside[path] != self._ledger.beside.get(path) for path in paths)
-        return _OnDisk(found, edits.load(readable) if has_news else None, beside)
-
-    def _take_in(self, found: _OnDisk) -> bool:
+    def _take_in(self, found: OnDisk) -> bool:
         """Say if there was any news."""
         ledger, edits = self._ledger, self._edits
         former = self.trouble, edits and edits.culled
