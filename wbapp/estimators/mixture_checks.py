@@ -73,7 +73,7 @@ def _harms(skin: Skin, single: Array, on_patches: list[Array]) -> bool:
         evened = with_one - steps.mean(0)
         # A speck may be no skin at all, so only plain harm to it counts.
         if patch.share < max(_SPECK, skin.share / 10):
-            if lifelessness(evened) > max(lifelessness(with_one), 1) + _SLIGHTLY_ODDER:
+            if lifelessness(evened) > max(float(lifelessness(with_one)), 1) + _SLIGHTLY_ODDER:
                 return True
             continue
         if oddness(evened) > oddness(with_one) + _SLIGHTLY_ODDER:

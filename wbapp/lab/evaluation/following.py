@@ -7,6 +7,7 @@ import numpy as np
 
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import light_to_mired, mired_to_light
+from wbapp.errors import UserError
 from wbapp.lab.evaluation.lights import score_model
 from wbapp.lab.evaluation.report import Report
 from wbapp.lab.training.labelled import Labelled
@@ -81,6 +82,8 @@ def following(model: Classifier, images: Sequence[Labelled]) -> Report:
                 tried: tuple[dict[int, Array], ...] = {}, three, tenth, wild, three | wild
                 found = [_misses(resolution, paths, wanted, fixes) for fixes in tried]
                 misses.setdefault(taste, []).append(found)
+    if not misses:
+        raise UserError(f"this study needs {_FRAMES_A_DAY} unseen images of one camera")
     report = Report(["taste", "distance", *cases])
     for taste, draws in misses.items():
         for name, means in zip(("mired", "tint"), np.mean(draws, 0).T.tolist(), strict=True):

@@ -53,13 +53,14 @@ def _mask(srgb: Array, estimators: Estimators) -> Array:
 
 def score_skin(folders: Sequence[Path], estimators: Estimators, split: Split) -> Report:
     portraits = [folder for folder in folders if (folder / "groups.csv").exists()]
-    if not (others := [folder for folder in folders if folder not in portraits]):
-        raise UserError("add a folder of photos with masks, to lay small faces on")
-    masked = list(filter(has_mask, load_masked(others, split, SAMPLE_SIDE)))
+    others = [folder for folder in folders if folder not in portraits]
+    masked = list(filter(has_mask, load_masked(others, split, SAMPLE_SIDE))) if others else []
     people = [LABELS.index(name) for name in ("person", "skin", "person or skin", "foreground")]
     empty = [photo.srgb for photo in masked if not np.isin(photo.labels, people).any()]
+    if portraits and not empty:
+        raise UserError("add a folder of photos with masks and no people, to lay small faces on")
     report = Report(["photos", "measure", "count", "per cent"])
-    for folder in portraits if empty else ():
+    for folder in portraits:
         for group, paths in _by_group(folder, split).items():
             found = defaultdict(list)
             for index, path in enumerate(paths):
