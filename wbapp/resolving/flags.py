@@ -10,7 +10,7 @@ from wbapp.colour.spaces import Array
 from wbapp.resolving.defaults import Defaults
 from wbapp.resolving.traits import Traits
 
-_MOST_SHARE, _MOST_OF_A_FEW = 0.15, 3
+_MOST_SHARE, _MOST_SHARE_OF_RAWS, _MOST_OF_A_FEW = 0.15, 0.17, 3
 _A_SHOOT = 20
 """So many RAW files or more are judged against each other."""
 _DOUBTFUL_ALONE, _DOUBTFUL_IN_A_SHOOT = 1.5, 0.85
@@ -57,7 +57,8 @@ def flags_of(traits: Traits, defaults: Defaults) -> Flags:
     is_shoot = (is_judged & traits.is_raw).sum() >= _A_SHOOT
     bar = np.where(is_shoot & traits.is_raw, _DOUBTFUL_IN_A_SHOOT, _DOUBTFUL_ALONE)
     candidates = np.flatnonzero(is_judged & ((own >= 1) | (doubt >= bar)))
-    most = max(int(_MOST_SHARE * is_judged.sum()), _MOST_OF_A_FEW)
+    allowed = np.where(traits.is_raw, _MOST_SHARE_OF_RAWS, _MOST_SHARE) @ is_judged
+    most = max(int(allowed), _MOST_OF_A_FEW)
     is_flagged = np.zeros(len(traits), bool)
     is_flagged[candidates[np.argsort(-doubt[candidates], kind="stable")[:most]]] = True
     concerns = [sign.concern for sign in signs]

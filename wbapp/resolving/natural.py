@@ -15,7 +15,8 @@ from wbapp.resolving.evidence.case import rows_by
 from wbapp.resolving.traits import Traits
 
 _MIRED_PER_DEGREE_OF_HUE, _MOST_COOLING = 3.5, 20.0
-_FULL_SHARE_OF_SKIN = 0.04
+_FULL_SHARE_OF_SKIN = 0.025
+"""It was 4% of the frame in that trial, and the finder marks about two thirds of the skin."""
 _LEAST_SHARE_OF_SKIN = 0.001
 """Less is too little to overrule an estimate by."""
 _LEAN = np.array([0.3, 0.6])
