@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from wbapp.colour.casts import unrender
 from wbapp.colour.lights import unit
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Estimate
@@ -63,10 +64,12 @@ class Statistical:
         return [self._estimate(sample) for sample in samples]
 
     def _estimate(self, sample: Sample) -> Estimate:
-        light = self.light_of(blank_clipped(sample.linear))
+        # These methods assume that a light scales all levels alike, as it does before toning.
+        linear = blank_clipped(sample.linear)
+        light = self.light_of(linear if sample.camera.is_sensor else unrender(linear))
         if not light.max() > 1e-6 * sample.linear.max():
             return Estimate(sample.before, note="This method finds nothing to go on")
-        return Estimate(sample.camera.light(light))
+        return Estimate(sample.camera.light.from_divisor(light + 1e-9))
 
 
 class AsShot:
