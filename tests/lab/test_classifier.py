@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from tests.files import DAYLIGHT, TUNGSTEN, photo, write_dng, write_image
-from tests.lab.sets import write_set
+from tests.lab.sets import write_mappings, write_set
 from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle, unit
 from wbapp.errors import UserError
@@ -22,6 +22,7 @@ from wbapp.lab.training.batches import Extras, LinearBatches
 from wbapp.lab.training.clusters import angular_k_means
 from wbapp.lab.training.labelled import load_set
 from wbapp.lab.training.recipes import RECIPES, Recipe
+from wbapp.lab.training.tables import read_table
 from wbapp.networks import encoder
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier
@@ -254,23 +255,35 @@ def test_ones_own_grey_card_raws_are_a_set(tmp_path):
 def test_the_rendered_recipe_trains_and_is_scored_on_pairs(wbapp, labelled, tmp_path):
     for index in range(12):
         write_image(tmp_path / f"photos/{index}.jpg", photo(size=(64, 48)))
-    weights = tmp_path / "w.safetensors"
-    wbapp(
-        "train",
-        labelled,
-        "--recipe=rendered",
-        "--set=pretrained=false",
-        "--photos",
-        tmp_path / "photos",
-        "--out",
-        weights,
-        *TINY,
+    weights, photos = tmp_path / "w.safetensors", tmp_path / "photos"
+    sources = [f"--{name}={photos}" for name in ("photos", "people", "meant")]
+    sources.append(f"--mappings={write_mappings(tmp_path / 'mappings')}")
+    assert (
+        wbapp("train", labelled, "--recipe=rendered", *sources, "--out", weights, *TINY).code == 0
     )
-    (tmp_path / "photos/pairs.csv").write_text("input,truth\n0.jpg,1.jpg\n")
-    lines = wbapp(
-        "evaluate", tmp_path / "photos", "--model=rendered", "--weights", weights
-    ).out.splitlines()
+    (photos / "pairs.csv").write_text("input,truth\n0.jpg,1.jpg\n")
+    lines = wbapp("evaluate", photos, "--model=rendered", "--weights", weights).out.splitlines()
     assert lines[1].split()[1:6] == ["classifier", "real", "pairs", "1", "0.00"]
+
+
+def test_photos_are_scored_under_real_mappings_and_by_group(wbapp, tmp_path):
+    for name in ("astronaut", "motorcycle"):
+        write_image(tmp_path / f"photos/{name}.jpg", photo(name, (128, 96)))
+    (tmp_path / "photos/groups.csv").write_text("file,group\nastronaut.jpg,people\n")
+    options = "--model=rendered", "--whole", "--mappings", write_mappings(tmp_path / "mappings")
+    wbapp("evaluate", tmp_path / "photos", *options, "--csv", tmp_path / "scores.csv")
+    rows = {row.text("test"): row for row in read_table(tmp_path / "scores.csv", ["test"])}
+    untouched, left = rows["real mappings"].numbers("untouched", "mean")
+    assert left < 0.8 * untouched and rows["people"].numbers("photos") == [2]
+
+
+def test_a_training_can_start_from_weights_of_its_own_kind(wbapp, labelled, tmp_path):
+    start = "--start-from", shipped_weights("classifier"), "--set=learning_rate=0"
+    assert wbapp("train", labelled, "--out", tmp_path / "w", *TINY, *start).code == 0
+    shipped, own = (Classifier.load(path).network for path in (start[1], tmp_path / "w"))
+    assert torch.equal(own.evidence.weight, shipped.evidence.weight) and len(own.centres) == 6
+    ran = wbapp("train", labelled, "--out", tmp_path / "x", *TINY, *start, "--set=width=8")
+    assert ran.code == 1 and "another width" in ran.err
 
 
 def test_a_training_that_diverges_says_so_and_writes_no_weights(

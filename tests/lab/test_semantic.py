@@ -7,6 +7,7 @@ import torch
 from PIL import Image
 
 from tests.files import photo, write_image
+from tests.lab.sets import write_mappings, write_set
 from wbapp.lab.training import segmenter
 from wbapp.lab.training.loop import Run
 from wbapp.lab.training.masked import LABELS, Masked, load_masked
@@ -133,6 +134,18 @@ def test_mask_writes_class_numbers_at_the_photos_size_and_replaces_only_its_own(
     assert "--overwrite" in wbapp(*command).err and wbapp(*command, "--overwrite").code == 0
     write_image(written, numbers // 2)
     assert "not replaced" in wbapp(*command, "--overwrite").err
+
+
+def test_the_mask_study_takes_real_mappings_and_labelled_sets(wbapp, masked, tmp_path):
+    data = (
+        masked,
+        write_set(tmp_path / "linear", 3),
+        "--mappings",
+        write_mappings(tmp_path / "real"),
+    )
+    ran = wbapp("study", "masks", *data, "--set=steps=2", "--set=batch=4", "--runs", tmp_path)
+    header, untouched, *_ = ran.out.splitlines()
+    assert "degrees, others" in header and float(untouched.split()[-1]) > 5
 
 
 def test_the_mask_study_trains_both_sides_and_scores_each_kind_of_mask(wbapp, masked, tmp_path):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, WeightsOption, tell
 from wbapp.cli.evaluate import Plot, Runs, Table, check_outputs, classifier_recipe, raw_classifier
-from wbapp.cli.train import Data, MappingsOption, Seed, Settings, Spectra, find_recipe
+from wbapp.cli.train import Data, MappingsOption, Seed, Settings, Spectra, StartFrom, find_recipe
 from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
 
@@ -47,6 +47,7 @@ def study(
     weights: WeightsOption = None,
     spectra: Spectra = None,
     mappings: MappingsOption = None,
+    start_from: StartFrom = None,
     runs: Runs = Path("runs"),
     table: Table = None,
     plot: Plot = None,
@@ -87,7 +88,7 @@ def study(
     estimators = Estimators(device, Weights(weights or []), tell)
 
     def work(kind: str) -> Report:
-        run = Run(kind, seed)
+        run = Run(kind, seed, start_from=start_from)
         if name in trained:
             chosen = classifier_recipe(recipe or "paper-small", settings)
             result = trained[name](ablations.Trial(load_sets(data), run, runs), chosen)

@@ -19,8 +19,7 @@ RecipeName = Annotated[
     Option(
         metavar="NAME",
         help="any-camera, any-camera-small, same-camera, paper, paper-small, rendered, mixed, "
-        "skin, segmenter, semantic, semantic-paper, semantic-paper-scratch or "
-        "semantic-paper-small.",
+        "skin, segmenter, semantic, semantic-paper or semantic-paper-small.",
     ),
 ]
 Settings = Annotated[
@@ -35,6 +34,9 @@ Spectra = Annotated[
 MappingsOption = Annotated[
     Path | None,
     Option("--mappings", metavar="DIR", help="What real wrong renderings do to colours."),
+]
+StartFrom = Annotated[
+    Path | None, Option(metavar="FILE", help="Train on from these weights, not from random ones.")
 ]
 Seed = Annotated[int, Option(metavar="NUMBER", min=0, max=10**9)]
 
@@ -107,10 +109,7 @@ def train(
             metavar="FILE", help="Where to keep the progress. By default beside --out, until done."
         ),
     ] = None,
-    start_from: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Carry on from these weights, not from random ones."),
-    ] = None,
+    start_from: StartFrom = None,
     seed: Seed = 0,
     device: DeviceOption = DeviceChoice.auto,
     overwrite: Overwrite = False,

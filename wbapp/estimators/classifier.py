@@ -10,18 +10,14 @@ from wbapp.colour.camera import SRGB
 from wbapp.colour.casts import NO_CAST, Cast
 from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.profiles import named_space
 from wbapp.estimators.estimate import Calibration, Estimate
 from wbapp.estimators.monochrome import TONED, film_base, has_one_colour
-from wbapp.estimators.probabilities import summarise
-from wbapp.estimators.rendered import estimate_casts
+from wbapp.estimators.probabilities import shares_among, summarise
+from wbapp.estimators.rendered import estimate_casts, without_cast
 from wbapp.estimators.underwater import with_underwater_lights
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
-from wbapp.photos.photo import Photo, to_16_bits
 from wbapp.photos.sample import Sample
-from wbapp.rendering.edit import Edit
-from wbapp.rendering.render import render
 
 _FURTHER_LOOKS = 2
 _SURE_OF_MORE = 0.4, 0.5
@@ -80,19 +76,13 @@ class ClassifierEstimator:
         unsettled = [index for index, each in enumerate(found) if each.light != NO_CAST]
         bolder = replace(calibration, sure_of_a_cast=_SURE_OF_MORE)
         for _ in range(_FURTHER_LOOKS):
-            seen = [_corrected(samples[index], found[index].light) for index in unsettled]
+            seen = [without_cast(samples[index], found[index].light) for index in unsettled]
             left = zip(unsettled, look(seen, bolder) if seen else [], strict=True)
             more = {index: rest for index, rest in left if rest.light != NO_CAST}
             for index, rest in more.items():
                 found[index] = _added(found[index], rest)
             unsettled = list(more)
         return found
-
-
-def _corrected(sample: Sample, cast: Light) -> Sample:
-    srgb = named_space("srgb")
-    photo = Photo(to_16_bits(srgb.encode(sample.linear.clip(0, 1))), srgb)
-    return replace(sample, linear=Photo(render(photo, Edit(cast), srgb), srgb).linear())
 
 
 def _added(first: Estimate, rest: Estimate) -> Estimate:
@@ -102,9 +92,7 @@ def _added(first: Estimate, rest: Estimate) -> Estimate:
         [light_to_chromaticity(Cast(centre), SRGB) for centre in rest.centres]
     )
     moved = chromaticities + light_to_chromaticity(first.light, SRGB)
-    gaps = np.square((moved[:, None] - chromaticities) / DEGREE).sum(2) / 2
-    shares = np.exp(gaps.min(1, keepdims=True) - gaps)
-    shares /= shares.sum(1, keepdims=True)
+    shares = shares_among(moved, chromaticities, DEGREE)
     both = summarise(rest.centres, rest.probabilities @ shares, rest.calibration, Cast)
     # A second look cannot tell whether the colour was meant, so the first doubts stand.
     return replace(

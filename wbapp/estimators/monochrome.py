@@ -11,7 +11,7 @@ _SIDE = 64
 _TONING_STRAYS_BY = 0.02, 0.06
 """Across its hue, and along it, where edges blend its tones. In square roots of linear values."""
 _FULL_RANGE_OF_TONES = 0.09
-_AGAINST_IF_COLOURS_VARY = -3.0
+_AGAINST_IF_COLOURS_VARY = -7.0
 _AGAINST_IF_SHOT_IN_COLOUR = -3.0
 """Log odds. A camera in a colour style may still have copied an old print."""
 _FILM_STRAYS_BY_DEGREES, _LEAST_CONTRAST = 0.85, 0.35

@@ -30,6 +30,13 @@ def degrees_between(centres: Array) -> Array:
     return np.degrees(np.arccos(np.clip(centres @ centres.T, -1, 1)))
 
 
+def shares_among(chromaticities: Array, clusters: Array, radius: float) -> Array:
+    """Return [chromaticities, clusters]: how each one's probability passes to those near it."""
+    gaps = np.square((chromaticities[:, None] - clusters) / radius).sum(2) / 2
+    shares = np.exp(gaps.min(1, keepdims=True) - gaps)
+    return shares / shares.sum(1, keepdims=True)
+
+
 def summarise(
     centres: Array, probabilities: Array, calibration: Calibration, kind: type[Light] = CameraLight
 ) -> Estimate:

@@ -15,7 +15,7 @@ from wbapp.colour.chromaticity import DEGREE, rgb_to_chromaticity
 from wbapp.colour.lights import AMBER_AXIS, CameraLight
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Estimate
-from wbapp.estimators.probabilities import summarise
+from wbapp.estimators.probabilities import shares_among, summarise
 from wbapp.photos.sample import Sample, blank_clipped, shrink_to_square
 
 _MOST_RED = 0.5
@@ -97,8 +97,7 @@ def _on_clusters(estimate: Estimate, first: Estimate, camera: Camera) -> Estimat
     assert first.centres is not None and estimate.centres is not None
     assert estimate.probabilities is not None
     centres = np.vstack([first.centres, _CLUSTERS * camera.daylight])
-    steps = rgb_to_chromaticity(estimate.centres)[:, None] - rgb_to_chromaticity(centres)
-    gaps = np.square(steps / _CLUSTER_RADIUS).sum(2) / 2
-    shares = np.exp(gaps.min(1, keepdims=True) - gaps)
-    probabilities = estimate.probabilities @ (shares / shares.sum(1, keepdims=True))
-    return summarise(centres, probabilities / probabilities.sum(), estimate.calibration)
+    shares = shares_among(
+        rgb_to_chromaticity(estimate.centres), rgb_to_chromaticity(centres), _CLUSTER_RADIUS
+    )
+    return summarise(centres, estimate.probabilities @ shares, estimate.calibration)

@@ -44,6 +44,10 @@ class ClassifierConfig:
     """Trained for JPEGs and their kin, so that its clusters are casts."""
     restraint: float | None = None
     """What the odds of the first cluster, "nothing is wrong", are multiplied by."""
+    mild_odds: float = 1.0
+    """The same, for the mildest casts."""
+    confidence: float = 1.0
+    """Before either, the probabilities are raised to this power."""
     cast_from: float = 0.3
     cast_by: float = 0.6
     """Without `restraint`: the probabilities of a cast between which its correction fades in."""

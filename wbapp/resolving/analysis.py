@@ -18,7 +18,7 @@ from wbapp.photos.photo import Facts
 
 _DOUBTFUL_DEGREES = 4.7
 """Of uncertainty, in camera RGB. It flags 15% of Gehler-Shi, unseen."""
-_LARGE_CHANGE_DEGREES, _MAY_BE_MEANT = 6.0, 0.003
+_LARGE_CHANGE_DEGREES, _MAY_BE_MEANT = 6.0, 0.1
 
 
 @dataclass(frozen=True, eq=False)

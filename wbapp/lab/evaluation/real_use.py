@@ -18,12 +18,9 @@ from wbapp.photos.photo import Photo
 from wbapp.photos.sample import shrink_to_square
 from wbapp.shoot.finding import find_photos
 
-_ODD_LIGHTS = {
-    "candle": (1850, 0),
-    "green": (5000, 130),
-    "blue": (25_000, 0),
-    "underwater": (12_000, 300),
-}
+_ODD_LIGHTS = {"candle": (1850, 0), "green": (5000, 130), "blue": (25_000, 0)}
+_UNDER_WATER = 0.19, 1.0, 0.8
+"""Against daylight. In kelvin and tint it would leave some cameras no red at all."""
 
 
 def _noisy(linear: Array, random: np.random.Generator) -> Array:
@@ -62,8 +59,11 @@ def robustness(paths: Sequence[Path], estimators: Estimators) -> Report:
         seconds.append(time.perf_counter() - started)
         variants = _variants(source.photo(), source.photo(max(source.facts.size) // 4))
         cases = {name: (np.maximum(shrink_to_square(v), 0), light) for name, v in variants.items()}
-        for name, (kelvin, tint) in _ODD_LIGHTS.items():
-            odd = temperature_to_light(kelvin, tint, sample.camera)
+        odd_lights = {
+            n: temperature_to_light(*each, sample.camera) for n, each in _ODD_LIGHTS.items()
+        }
+        odd_lights["under water"] = light.like(sample.camera.daylight * _UNDER_WATER)
+        for name, odd in odd_lights.items():
             gains = np.divide(odd, light, dtype=np.float32)
             unclipped = sample.linear * (sample.linear.max(2, keepdims=True) < 0.97)
             cases[f"relit: {name}"] = unclipped * gains / gains.max(), odd

@@ -71,10 +71,10 @@ class RenderedRecipe:
     """For JPEGs. What it shares with `Recipe` means the same."""
 
     pretrained: bool = True
-    width: int = 32
+    width: int = 24
     side: int = 64
     clusters: int = 220
-    steps: int = 12_000
+    steps: int = 7400
     batch: int = 256
     learning_rate: float = 6e-3
     weight_decay: float = 0.1
@@ -96,7 +96,7 @@ class RenderedRecipe:
     """Share that are left without a cast."""
     mapped: float = 0.5
     """Share of the casts that are real mappings, if any are given."""
-    toned: float = 0.04
+    toned: float = 0.06
     """Share made into toned black-and-white prints."""
     collages: float = 0.25
     people_share: float = 0.27
@@ -112,8 +112,15 @@ class RenderedRecipe:
 
     views: int = 2
     smallest_view: float = 1.0
-    restraint: float = 1.0
+    restraint: float = 11.0
     """How many times likelier a user's photo is to be right than one in training."""
+    mild_odds: float = 2.5
+    """The same, for a mild cast."""
+    confidence: float = 0.8
+    """Under 1, since it is surer than it should be of photos that it has not seen.
+
+    These three trade the correction of casts against moving good photos: see docs/accuracy.md.
+    """
     uncertainty_scale: float = 1.5
     uncertainty_floor: float = 6.4
     """A RAW's, in the wider angles of a cast."""

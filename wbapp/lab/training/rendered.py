@@ -33,6 +33,8 @@ _SET_AFTER_TRAINING = (
     "views",
     "smallest_view",
     "restraint",
+    "mild_odds",
+    "confidence",
     "uncertainty_scale",
     "uncertainty_floor",
 )
@@ -81,6 +83,8 @@ def train_rendered(sources: CastSources, recipe: RenderedRecipe, run: Run) -> Cl
         uncertainty_floor=recipe.uncertainty_floor,
         rendered=True,
         restraint=recipe.restraint,
+        mild_odds=recipe.mild_odds,
+        confidence=recipe.confidence,
         seen=[image.checksum for image in sources.labelled],
     )
     torch.manual_seed(run.seed)

@@ -1,5 +1,6 @@
 """Trains the semantic model, on casts as cameras render them or on the paper's."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,6 +43,8 @@ class SemanticRecipe:
     """Share of those that are real mappings, if any are given."""
     largest_own_cast: float = 5.0
     """Degrees. For real casts, ordinary photos with more are left out."""
+    mask_side: int = 320
+    """At which the segmenter sees the training photos. On a CPU, 128 is ten times as fast."""
     new_layers_rate: float = 50.0
     """How many times as fast the layers that the paper replaces in AlexNet learn."""
     epochs_at_a_rate: float = 10.0
@@ -52,10 +55,6 @@ _PAPER = SemanticRecipe("alexnet", 227, True, 12_000, 64, 1e-5, 0.0, False)
 SEMANTIC_RECIPES = {
     "semantic": SemanticRecipe(),
     "semantic-paper": _PAPER,
-    # The paper's rates suit ImageNet weights, and teach random ones nothing.
-    "semantic-paper-scratch": replace(
-        _PAPER, steps=6000, learning_rate=3e-3, new_layers_rate=3.0, epochs_at_a_rate=55.0
-    ),
     "semantic-paper-small": SemanticRecipe(real_casts=False),
 }
 
@@ -142,7 +141,9 @@ def train_semantic(
     segmenter: Segmenter,
     mappings: Mappings | None = None,
 ) -> SemanticModel:
-    photos = read_photos(folders, recipe, max(segmenter.config.side, recipe.side), run)
+    segmenter = copy.copy(segmenter)
+    segmenter.config = replace(segmenter.config, side=recipe.mask_side)
+    photos = read_photos(folders, recipe, max(recipe.mask_side, recipe.side), run)
     mappings = mappings.to(run.device) if mappings else None
 
     def spoil(encoded: Tensor) -> tuple[Tensor, Tensor]:

@@ -66,9 +66,9 @@ def with_pages(encoded: Tensor) -> Tensor:
 def _toners(count: int) -> Tensor:
     """Draw steps away from grey: most towards sepia, some towards cyanotype, and some any way."""
     sepia, blue = 0.25 * torch.randn(count), torch.pi - 0.15 + 0.3 * torch.randn(count)
-    hue = torch.where(chance(0.7, count)[:, 0], sepia, blue)
+    hue = torch.where(chance(0.65, count)[:, 0], sepia, blue)
     hue = torch.where(chance(0.2, count)[:, 0], uniform(0, 2 * torch.pi, count), hue)
-    steps = torch.stack([hue.cos(), hue.sin()], 1) * uniform(0.15, 0.62, count, 1).square()
+    steps = torch.stack([hue.cos(), hue.sin()], 1) * uniform(0.15, 0.8, count, 1).square()
     return chromaticity_to_gains(steps).log()[..., None, None]
 
 
