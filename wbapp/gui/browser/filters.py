@@ -29,6 +29,7 @@ class Filters(QWidget):
         self.camera.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.count = theme.plain_label()
         self.count.setObjectName("quiet")
+        self.count.setMinimumWidth(1)  # On a small screen, it gives way first.
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 4, 10, 4)
         for box, name in ((self.state, "state"), (self.camera, "camera"), (self.kind, "kind")):
