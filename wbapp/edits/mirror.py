@@ -101,9 +101,10 @@ class Mirror:
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT_VERSION:
                     raise StoreError(f"{path}: these edits need a newer wbapp")
+                for statement in _TABLES:
+                    database.execute(statement)
                 if version < FORMAT_VERSION:
-                    for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT_VERSION}"):
-                        database.execute(statement)
+                    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 yield cls(database)
 
     def records_in(self, folder: str) -> Records:
