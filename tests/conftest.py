@@ -10,6 +10,8 @@ from hypothesis import settings
 from wbapp.process import prepare_decoding
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if sys.platform == "win32" and "WBAPP_FONTS" in os.environ:  # Offscreen, Qt finds none there.
+    os.environ["QT_QPA_FONTDIR"] = os.environ["WBAPP_FONTS"]
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("quick")
@@ -35,6 +37,7 @@ def own_home(tmp_path_factory, monkeypatch):
         monkeypatch.setattr(
             f"platformdirs.user_{kind}_path", lambda name, kind=kind, **_: home / kind / name
         )
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
     monkeypatch.delenv("RT_SETTINGS", raising=False)
     return home
 

@@ -27,6 +27,8 @@ from wbapp.shoot import changes
 
 SAMPLES = Path(os.environ.get("WBAPP_SAMPLES", Path(__file__).parents[2] / "shared")) / "photos"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample photos are not here")
+not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such thing")
+NAMES_THAT_ARE_NO_TEXT = [os.fsdecode(b"caf\xe9")] if sys.platform == "linux" else []
 COMMAND = [sys.executable, "-m", "wbapp"]
 
 XYZ_TO_CAMERA = np.array([[0.70, -0.15, -0.07], [-0.48, 1.27, 0.23], [-0.08, 0.17, 0.66]])

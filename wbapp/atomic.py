@@ -4,10 +4,13 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
+
+from wbapp.disk import patiently
 
 
 def write_whole(
@@ -21,14 +24,15 @@ def write_whole(
             with draft.open("xb") as file:
                 _write(file, content)
         if replace:
-            with suppress(OSError):
-                shutil.copymode(path, draft)
-            draft.replace(path)
+            if sys.platform != "win32":  # There, a draft marked read-only could not be removed.
+                with suppress(OSError):
+                    shutil.copymode(path, draft)
+            patiently(lambda: draft.replace(path))
         else:
             _publish_if_absent(draft, path)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            patiently(draft.unlink)
 
 
 def _make_folder(folder: Path) -> None:
@@ -61,6 +65,9 @@ def _write_then_name(draft: Path, content: bytes | bytearray | memoryview) -> bo
 
 
 def _publish_if_absent(draft: Path, path: Path) -> None:
+    if sys.platform == "win32":  # There, a rename itself fails if the name is taken.
+        patiently(lambda: draft.rename(path))
+        return
     try:
         # Unlike a rename, a link fails if the name is taken, with no gap for a race.
         os.link(draft, path)

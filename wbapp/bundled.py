@@ -1,5 +1,6 @@
-"""Where the shipped weights and resources are."""
+"""Where the shipped weights and resources are, and a bundle's own program."""
 
+import sys
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -8,6 +9,13 @@ _ROOT = _PACKAGE if (_PACKAGE / "weights").is_dir() else _PACKAGE.parent
 
 RESOURCES = _ROOT / "resources"
 DOCS = _ROOT / "docs"
+
+
+def bundled_program() -> str | None:
+    """Return a bundle's command. On Windows, the window has a program of its own beside it."""
+    if not getattr(sys, "frozen", False):
+        return None
+    return str(Path(sys.executable).with_stem("wbapp"))
 
 
 def shipped_weights(name: str) -> Path:

@@ -3,8 +3,12 @@
 import gc
 import logging
 import os
+import subprocess
 import sys
 import warnings
+
+WITHOUT_A_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""Or Windows shows one for each program that the window starts."""
 
 
 def prepare_app() -> None:

@@ -1,6 +1,4 @@
-import os
 import struct
-import sys
 
 import cv2
 import numpy as np
@@ -11,6 +9,7 @@ import tifffile
 from tests.files import (
     CAMERA,
     DAYLIGHT,
+    NAMES_THAT_ARE_NO_TEXT,
     SAMPLES,
     TUNGSTEN,
     chart,
@@ -132,7 +131,7 @@ def test_a_dng_named_tif_is_not_taken_for_its_thumbnail(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["été 写真 📷.dng", os.fsdecode(b"caf\xe9.dng")][: 1 + (sys.platform == "linux")]
+    "name", [f"{stem}.dng" for stem in ("été 写真 📷", *NAMES_THAT_ARE_NO_TEXT)]
 )
 def test_names_in_any_script(tmp_path, name):
     assert open_source(write_dng(tmp_path / name)).facts.camera_name == "Test"

@@ -51,7 +51,7 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     user.click(user.picture, user.spot(0.5))
     user.click(strip.viewport(), cell(user, 0), Qt.KeyboardModifier.ControlModifier)
     user.click(strip.viewport(), cell(user, 2), Qt.KeyboardModifier.ControlModifier)
-    user.press("Ctrl+M")
+    user.press("Meta+M" if sys.platform == "darwin" else "Ctrl+M")
     assert angle(first.decision.fix.light, TUNGSTEN) < 0.2
     assert jpeg.decision.fix.origin == "pasted"
 

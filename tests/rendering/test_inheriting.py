@@ -1,6 +1,5 @@
 """What an export keeps of its source: the very picture if it can, and all that describes it."""
 
-import os
 import struct
 import subprocess
 
@@ -8,7 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.files import SAMPLES, needs_samples, photo, read_image, write_dng, write_image
+from tests.files import (
+    NAMES_THAT_ARE_NO_TEXT,
+    SAMPLES,
+    needs_samples,
+    photo,
+    read_image,
+    write_dng,
+    write_image,
+)
 from tests.rendering.test_export import exported, needs_exiftool, tags
 from wbapp.metadata.jpeg import bare_picture
 from wbapp.photos.photo import upright
@@ -124,7 +131,7 @@ def test_iso_and_lens_are_brought_out_of_a_maker_note(tmp_path):
     assert (found["EXIF:ISO"], found["EXIF:LensModel"]) == (200, "20mm f/2.8")
 
 
-@pytest.mark.parametrize("folder", ["Łódź", os.fsdecode(b"caf\xe9")])
+@pytest.mark.parametrize("folder", ["Łódź", *NAMES_THAT_ARE_NO_TEXT])
 def test_metadata_is_kept_from_a_folder_of_any_name(tmp_path, folder):
     source = tag(write_image(tmp_path / "a.jpg", photo()), "-Copyright=Mine")
     (tmp_path / folder).mkdir()

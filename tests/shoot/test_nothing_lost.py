@@ -76,7 +76,7 @@ def test_a_decoder_that_dies_in_a_batch_fails_one_photo(wbapp, many):
     assert sum("light" in each for each in found) == 23
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_killed_run_leaves_whole_files_and_no_process_and_is_resumed(wbapp, many, tmp_path, how):
     out = tmp_path / "out"
     arguments = "correct", many, "--out", out, "--format", "tiff", *GIVEN
@@ -87,7 +87,7 @@ def test_a_killed_run_leaves_whole_files_and_no_process_and_is_resumed(wbapp, ma
     )
     until(lambda: list(out.glob("*.tif")))
     workers = decoders(process)
-    process.send_signal(how)
+    process.send_signal(getattr(signal, how))
     assert b"Traceback" not in process.communicate()[1]
     assert until(lambda: all(map(gone, workers)))
     assert 0 < len(list(out.glob("*.tif"))) < 24

@@ -1,5 +1,6 @@
 """The `wbapp` command."""
 
+import glob
 import io
 import os
 import sys
@@ -90,6 +91,13 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
+def _expanded(argument: str) -> list[str]:
+    """Windows' shells leave wildcards to the program, and brackets are none there."""
+    if "*" not in argument and "?" not in argument:
+        return [argument]
+    return sorted(glob.glob(argument.replace("[", "[[]"))) or [argument]
+
+
 def main() -> None:
     if sys.argv[1:] == ["--decoder"]:  # How a bundle, which has no Python to run, starts one.
         from wbapp.workers import serve
@@ -98,7 +106,10 @@ def main() -> None:
     prepare_app()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names come in any script.
-    code = run(sys.argv[1:])
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        arguments = [name for argument in arguments for name in _expanded(argument)]
+    code = run(arguments)
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):  # Whatever was reading may have gone.
             stream.flush()

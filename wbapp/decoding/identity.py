@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from wbapp.decoding.picture_data import PictureData, Span, find_picture_data
+from wbapp.disk import change_time
 from wbapp.errors import PhotoError
 
 _SAMPLE_BYTES, _SAMPLES = 2**13, 6
@@ -33,7 +34,7 @@ def signature(path: Path) -> tuple[int, ...]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise PhotoError("not a file")
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, change_time(path, status)
 
 
 def identify(path: Path) -> Identity:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from wbapp.delivery.job import Status
 from wbapp.delivery.stamps import WantedExport
 from wbapp.metadata.stamps import Stamp, is_as_written, read_stamp
-from wbapp.shoot.finding import PhotoFile
+from wbapp.shoot.finding import PhotoFile, folded
 
 _LONGEST_STEM_BYTES = 235
 
@@ -22,11 +22,6 @@ class Slot(NamedTuple):
     path: Path
     status: Status
     """What writing there will come to."""
-
-
-def _folded(name: str) -> str:
-    """Windows, macOS and memory cards take names that differ only so for the same."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _shortened(stem: str) -> str:
@@ -42,7 +37,7 @@ def _shortened(stem: str) -> str:
 def _list(folder: Path) -> dict[str, str]:
     try:
         # Of names that differ only in case, ours has the lower-case suffix and sorts last.
-        return {_folded(name): name for name in sorted(os.listdir(folder))}
+        return {folded(name): name for name in sorted(os.listdir(folder))}
     except OSError:
         return {}  # Writing there will give the reason.
 
@@ -58,7 +53,7 @@ class Namer:
         self._sources = {Path(os.path.realpath(each.path)) for each in sources}
         self._kinds: dict[tuple[Path, str], set[str]] = defaultdict(set)
         for each in sources:
-            self._kinds[each.subfolder, _folded(each.path.stem)].add(each.path.suffix.lower())
+            self._kinds[each.subfolder, folded(each.path.stem)].add(each.path.suffix.lower())
         self._claimed: dict[tuple[Path, str], PhotoFile] = {}
         self._lock = threading.Lock()
 
@@ -98,7 +93,7 @@ class Namer:
                 name, status = earlier, Status.replaced
             else:
                 name, status = free, Status.beside_earlier
-            self._claimed[real, _folded(name)] = source
+            self._claimed[real, folded(name)] = source
         return Slot(folder / name, status)
 
     def earlier(self, source: PhotoFile, wanted: Callable[[], WantedExport]) -> list[Stamp]:
@@ -123,19 +118,19 @@ class Namer:
         """Return the names that this export may have had before, and the first that is free."""
         listing, taken = self._listing(real), []
         stem = _shortened(source.path.stem)
-        if len(self._kinds[source.subfolder, _folded(source.path.stem)]) > 1:
+        if len(self._kinds[source.subfolder, folded(source.path.stem)]) > 1:
             # It may have been exported before its namesake was in the shoot.
-            plain = listing.get(_folded(stem + self._suffix))
+            plain = listing.get(folded(stem + self._suffix))
             found = read_stamp(real / plain) if plain else None
             if plain and found and wanted.is_of_same_photo(found):
                 taken.append(plain)
             stem += f"_{source.path.suffix[1:6]}"
         for name in self._candidates(stem):
-            if self._claimed.get((real, _folded(name)), source) != source:
+            if self._claimed.get((real, folded(name)), source) != source:
                 continue
-            if _folded(name) not in listing:
+            if folded(name) not in listing:
                 return taken, name
-            taken.append(listing[_folded(name)])
+            taken.append(listing[folded(name)])
         raise AssertionError("the names never run out")
 
     def _candidates(self, stem: str) -> Iterator[str]:

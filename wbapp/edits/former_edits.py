@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 from wbapp.decoding.former_identity import FormerIdentity
 from wbapp.decoding.identity import Identity, identify
+from wbapp.disk import change_time
 from wbapp.edits.arrivals import shared_ending
 from wbapp.edits.mirror import SECONDS_TO_WAIT_FOR_A_LOCK, damaged, data_folder, plain_errors
 from wbapp.edits.records import BEGUN, Location, Record
@@ -177,8 +178,9 @@ class FormerEdits:
 
 def _may_come_from(location: Location, source: Path) -> bool:
     """Version 2 also gave a copy's edit to its original, and to other photos on a plain ground."""
+    here = location.path
     try:
-        is_older = source.stat().st_ctime_ns <= location.path.stat().st_ctime_ns
+        is_older = change_time(source, source.stat()) <= change_time(here, here.stat())
         return is_older and identify(source).picture == location.picture
     except (OSError, UserError):
         return True

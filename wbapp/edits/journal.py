@@ -4,7 +4,6 @@ A folder usually has one. Another is begun if that one is damaged or locked, and
 syncs folders may leave a second under a like name. All are read, and their records are united.
 """
 
-import ctypes
 import json
 import os
 import sys
@@ -12,14 +11,17 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from wbapp.disk import change_time, patiently
 from wbapp.edits.editor_fields import HANDED
 from wbapp.edits.records import BEGUN, FORMAT_VERSION, Location, Record, Records
 from wbapp.edits.values import DAMAGE, decode
 from wbapp.errors import StoreError, describe
 from wbapp.words import counted
 
+if sys.platform == "win32":
+    from wbapp import win32
+
 _STEM, _SUFFIX = ".wbapp-edits", ".jsonl"
-_HIDDEN_ON_WINDOWS = 2
 _MOST_FILES = 9
 _NO_EDITS = {BEGUN, *HANDED.values()}
 
@@ -106,7 +108,7 @@ class Journal:
         if os.path.islink(path) or not os.path.isfile(path):
             return "this is not a file of edits; move it away"
         try:
-            lines = path.read_bytes().splitlines()
+            lines = patiently(path.read_bytes).splitlines()
         except OSError as error:
             return f"cannot read these edits: {describe(error)}"
         damaged = 0
@@ -133,7 +135,7 @@ def _signature(path: Path) -> _Signature:
         status = path.stat()
     except OSError:
         return 0, 0, 0
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, change_time(path, status)
 
 
 def _parse(line: bytes) -> tuple[Record, list[tuple[str, str]]]:
@@ -169,7 +171,9 @@ def _append(path: Path, lines: bytes, *, is_new: bool) -> None:
     if not is_new and not path.stat().st_mode & 0o222:
         raise PermissionError("it is marked read-only")
     # One unbuffered write, so that two windows' lines do not mingle.
-    with path.open("a+b", buffering=0) as file:
+    with patiently(lambda: path.open("a+b", buffering=0)) as file:
+        if sys.platform == "win32":  # There, appending is a seek and then a write.
+            patiently(lambda: win32.lock_for_appending(file))
         if length := file.seek(0, os.SEEK_END):
             file.seek(length - 1)
             if file.read(1) != b"\n":  # A text editor may have dropped it.
@@ -179,4 +183,4 @@ def _append(path: Path, lines: bytes, *, is_new: bool) -> None:
             raise OSError("the disk is full")
         os.fsync(file.fileno())
     if is_new and sys.platform == "win32":
-        ctypes.windll.kernel32.SetFileAttributesW(str(path), _HIDDEN_ON_WINDOWS)
+        win32.hide(path)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import platformdirs
 
+from wbapp.disk import change_time
 from wbapp.edits.records import FORMAT_VERSION, Location, Record, Records
 from wbapp.edits.values import DAMAGE, decode
 from wbapp.errors import StoreError, describe
@@ -41,7 +42,7 @@ class Sighting(NamedTuple):
     inode: str
     modified: int
     changed: int
-    """When it was last moved, copied or written to. On Windows, when it was made."""
+    """When it was last moved, copied or written to."""
     since: int
     """When the app first saw this file there."""
     has_left: bool = False
@@ -52,7 +53,8 @@ class Sighting(NamedTuple):
             status = path.stat()
         except OSError:
             return None
-        return cls(str(status.st_ino), status.st_mtime_ns, status.st_ctime_ns, time.time_ns())
+        changed = change_time(path, status)
+        return cls(str(status.st_ino), status.st_mtime_ns, changed, time.time_ns())
 
     def is_of_same_file(self, other: "Sighting | None") -> bool:
         return other is not None and (self.inode, self.modified) == (other.inode, other.modified)

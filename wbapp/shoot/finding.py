@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -36,6 +37,11 @@ class Search:
     """How many of the app's own exports were passed over."""
 
 
+def folded(name: str) -> str:
+    """Windows, macOS and memory cards take names that differ only so for the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def same_folder(first: Path, second: Path | None) -> bool:
     try:
         return second is not None and first.samefile(second)
@@ -68,6 +74,8 @@ def originals_in(folder: Path, but_for: Collection[str]) -> list[Path]:
 def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = None) -> Search:
     """A file that is named is always tried. In a folder, only what looks like a photo is."""
     search, seen = Search(), set()
+    names_in = cache(lambda folder: {path.name for path in photos_in(folder)})
+    paths = [_as_listed(path, names_in(path.parent)) for path in paths]
     for path in paths:
         found = _walk(path, recursive, out, search) if os.path.isdir(path) else [PhotoFile(path)]
         if not found:
@@ -79,6 +87,14 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
                 search.photos.append(each)
     _pass_over_exports(search, set(paths))
     return search
+
+
+def _as_listed(path: Path, names: set[str]) -> Path:
+    """Windows and macOS open img_1.jpg for IMG_1.JPG, but edits are kept under the true name."""
+    if path.name in names or not os.path.isfile(path):
+        return path
+    alike = (path.with_name(name) for name in names if folded(name) == folded(path.name))
+    return next(alike, path)
 
 
 def _pass_over_exports(search: Search, named: set[Path]) -> None:

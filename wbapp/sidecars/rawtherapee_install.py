@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from wbapp.errors import UserError
+from wbapp.process import WITHOUT_A_CONSOLE
 from wbapp.sidecars.keyfile import KeyFile
 
 _FLATPAK = "com.rawtherapee.RawTherapee"
@@ -60,7 +61,14 @@ def _options() -> KeyFile:
 @cache
 def _release_of(program: str) -> tuple[int, ...]:
     with suppress(OSError, subprocess.SubprocessError):
-        ran = subprocess.run([program, "--version"], capture_output=True, timeout=20, check=False)
+        ran = subprocess.run(
+            [program, "--version"],
+            input=b"",
+            capture_output=True,
+            timeout=20,
+            check=False,
+            creationflags=WITHOUT_A_CONSOLE,
+        )
         return _numbers(ran.stdout.decode(errors="replace"))
     return ()
 

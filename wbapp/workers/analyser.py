@@ -53,7 +53,8 @@ Answer = tuple[Request, Analysis | Exception]
 
 
 def check_unchanged(path: Path, identity: Identity) -> None:
-    if signature(path) != identity.signature:
+    """A cloud drive changes a file's signature as it fetches it, and leaves its content alone."""
+    if signature(path) != identity.signature and identify(path).file != identity.file:
         raise PhotoError("it changed while it was being read; try again")
 
 

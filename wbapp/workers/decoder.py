@@ -13,7 +13,9 @@ from typing import ParamSpec, TypeVar
 import psutil
 
 import wbapp
+from wbapp.bundled import bundled_program
 from wbapp.errors import PhotoError, UserError
+from wbapp.process import WITHOUT_A_CONSOLE
 from wbapp.workers.pipe import receive, send, unpack
 
 Arguments = ParamSpec("Arguments")
@@ -34,8 +36,8 @@ def worker_count() -> int:
 
 def _start(threads: int, background: bool, in_batch: bool) -> subprocess.Popen[bytes]:
     """Not by multiprocessing, which would run the top of a user's script again in each process."""
-    bundled = getattr(sys, "frozen", False)
-    arguments = ["--decoder"] if bundled else ["-P", "-m", "wbapp.workers.serve"]
+    program = bundled_program()
+    from_source = [sys.executable, "-P", "-m", "wbapp.workers.serve"]
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(
             [*filter(None, sys.path), str(Path(wbapp.__file__).parents[1])]
@@ -48,12 +50,12 @@ def _start(threads: int, background: bool, in_batch: bool) -> subprocess.Popen[b
         # Or glibc gives each photo's memory back to the system, which clears it for the next.
         environment |= {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**29)}
     process = subprocess.Popen(
-        [sys.executable, *arguments],
+        [program, "--decoder"] if program else from_source,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=environment,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=WITHOUT_A_CONSOLE,
     )
     if background:
         with suppress(psutil.Error):

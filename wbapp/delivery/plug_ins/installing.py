@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from wbapp.atomic import write_whole
-from wbapp.bundled import RESOURCES
+from wbapp.bundled import RESOURCES, bundled_program
 from wbapp.errors import UserError
 from wbapp.sidecars.darktable_exposure import settings_folder
 
@@ -45,8 +45,8 @@ def _lightrooms_modules() -> Path:
 def _copy(editor: str, folder: Path) -> None:
     for source in (_SOURCES / "exchange.lua", *(_SOURCES / editor).glob("*.lua")):
         write_whole(folder / source.name, source.read_bytes(), replace=True)
-    is_bundled = getattr(sys, "frozen", False)
-    words = [sys.executable, *([] if is_bundled else ["-P", "-m", "wbapp"])]
+    bundled = bundled_program()
+    words = [bundled] if bundled else [sys.executable, "-P", "-m", "wbapp"]
     program = f"return {{ {', '.join(map(_lua_string, words))} }}\n"
     write_whole(folder / "program.lua", program.encode(), replace=True)
 

@@ -1,5 +1,6 @@
 """Every action: its title, shortcut and help, what it does, and when it can."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from wbapp.networks.catalogue import Weights
 from wbapp.resolving.decision import Decision
 
 Key = QKeySequence.StandardKey
+# On a Mac, "Ctrl+M" is Command-M, which minimises, and "Meta" is the Control key.
+_MATCH_KEY = "Meta+M" if sys.platform == "darwin" else "Ctrl+M"
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             Item("copy", "&Copy Light", editing.copy, [Key.Copy], when=has_edit),
             Item("paste", "&Paste Light", editing.paste, [Key.Paste],
                  "Give the selected photos the copied light", lambda: editing.copied),
-            Item("sync", "&Match Selection to This Photo", editing.sync, ["Ctrl+M"],
+            Item("sync", "&Match Selection to This Photo", editing.sync, [_MATCH_KEY],
                  when=lambda: has_edit() and len(workspace.selection) > 1),
             Item("match_skin", "Match Selection by Skin &Tone", editing.match_skin, [],
                  "Give the selected photos' skin the colour that it has in this one",

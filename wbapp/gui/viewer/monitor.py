@@ -1,12 +1,15 @@
 """The colour space that the screen wants."""
 
+import sys
 from pathlib import Path
 
-from PIL import ImageCms
 from PySide6.QtWidgets import QWidget
 
 from wbapp.colour.profiles import Space, named_space
 from wbapp.errors import UserError, describe
+
+if sys.platform == "win32":
+    from wbapp import win32
 
 
 def read_profile(path: Path) -> Space:
@@ -25,12 +28,12 @@ def _checked(icc: bytes) -> Space:
 
 
 def system_profile(window: QWidget) -> Space:
-    """Qt gives the screen's profile on macOS, and Pillow on Windows. Otherwise it is sRGB."""
+    """Return that of the screen that the window is on, or sRGB if the system names none."""
     handle = window.windowHandle()
-    icc = bytes(handle.format().colorSpace().iccProfile().data()) if handle else b""
-    if not icc and (profile := ImageCms.get_display_profile()):
-        icc = profile.tobytes()
     try:
-        return _checked(icc)
+        if sys.platform == "win32" and handle and (path := win32.monitor_profile(handle.winId())):
+            return read_profile(path)
+        # Qt gives it on macOS.
+        return _checked(bytes(handle.format().colorSpace().iccProfile().data()) if handle else b"")
     except UserError:
         return named_space("srgb")
