@@ -22,27 +22,32 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def resident_megabytes(process: psutil.Process) -> float:
-    """Libraries that the processes share are counted once for each, so this errs high."""
+def resident_megabytes(process: psutil.Process, *, proportional: bool) -> float:
+    """A shared library counts for each process, unless `proportional`, which is slow to read."""
     total = 0
     with suppress(psutil.Error):
         for each in (process, *process.children(recursive=True)):
             with suppress(psutil.Error):
-                total += each.memory_info().rss
+                total += each.memory_full_info().pss if proportional else each.memory_info().rss
     return total / 1e6
 
 
-def measure(command: Sequence[object], *, quiet: bool = True, cached: bool = False) -> Cost:
+def measure(
+    command: Sequence[object], *, quiet: bool = True, cached: bool = False, pss: bool = False
+) -> Cost:
     if not cached:
-        with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, XDG_CACHE_HOME=empty):
-            return measure(command, quiet=quiet, cached=True)
+        with tempfile.TemporaryDirectory() as empty:
+            homes = {f"XDG_{kind}_HOME": empty for kind in ("CACHE", "CONFIG", "DATA")}
+            with patch.dict(os.environ, homes):
+                return measure(command, quiet=quiet, cached=True, pss=pss)
     output = subprocess.DEVNULL if quiet else None
     started, peak = time.perf_counter(), 0.0
     running = subprocess.Popen([str(part) for part in command], stdout=output, stderr=output)
     process = psutil.Process(running.pid)
     while running.poll() is None:
-        peak = max(peak, resident_megabytes(process))
-        time.sleep(0.05)
+        peak = max(peak, resident_megabytes(process, proportional=pss))
+        with suppress(subprocess.TimeoutExpired):
+            running.wait(0.5 if pss else 0.2)
     if running.returncode:
         raise SystemExit(f"This failed: {' '.join(map(str, command))[:300]}")
     return Cost(time.perf_counter() - started, peak)

@@ -1,4 +1,4 @@
-"""Peak memory against the number of files, and against the size of one.
+"""Peak memory, as proportional set size, against the number of files, and against the size of one.
 
 python benchmarks/memory.py
 """
@@ -40,15 +40,15 @@ def main() -> None:
         for count in given.counts:
             folder = repeat_files(small, work / str(count), count)
             if "command" in given.jobs:
-                cost = measure([*WBAPP, "correct", folder, "--out", work / f"out{count}"])
+                cost = measure([*WBAPP, "correct", folder, "--out", work / f"out{count}"], pss=True)
                 print(f"Command line, {count} files: {cost.megabytes:.0f} MB", flush=True)
             if "window" in given.jobs:
                 window = Path(__file__).with_name("window.py")
-                cost = measure([sys.executable, window, "--shoot", folder], quiet=False)
+                cost = measure([sys.executable, window, "--shoot", folder], quiet=False, pss=True)
                 print(f"Window, {count} files: {cost.megabytes:.0f} MB", flush=True)
         for width, height in _LARGE if "large" in given.jobs else ():
             source = tile_dng(raw, work / "large.dng", width, height)
-            cost = measure([*WBAPP, "correct", source, "--out", work / "large", "--overwrite"])
+            cost = measure([*WBAPP, "correct", source, "--out", work / "large", "--overwrite"], pss=True)
             print(f"One RAW of {width * height / 1e6:.0f} MP: {cost.megabytes:.0f} MB", flush=True)
 
 

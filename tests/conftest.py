@@ -44,7 +44,13 @@ def own_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def quick_decoders(request, monkeypatch):
-    if sys.platform == "linux" and not request.node.get_closest_marker("fresh_decoders"):
+    if request.node.get_closest_marker("fresh_decoders"):
+        return
+    if sys.platform == "win32":
+        from tests.reused_decoders import reuse_decoders
+
+        reuse_decoders(monkeypatch)
+    elif sys.platform == "linux":
         from tests.forked_decoders import ForkedDecoder
 
         monkeypatch.setattr("wbapp.workers.decoder._start", ForkedDecoder)

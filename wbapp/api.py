@@ -12,11 +12,11 @@ from wbapp.errors import PhotoError
 from wbapp.estimators.estimate import Estimate
 from wbapp.rendering.render import render
 from wbapp.shoot.entry import Entry
-from wbapp.shoot.finding import find_photos
+from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, check_edits, open_shoot
 from wbapp.shoot.shoot import Shoot
 from wbapp.workers import jobs
-from wbapp.workers.decoder import Decoder, core_count
+from wbapp.workers.standby import Workers, standing_by
 
 PathLike = str | os.PathLike[str]
 
@@ -37,14 +37,16 @@ def open(
 
     With `edits`, it starts from those made in the window, and its changes are saved among them.
     """
-    shoot = _start(paths, recursive, device, weights, edits=edits, saves=edits).wait()
+    own = [Path(path) for path in weights]
+    shoot = open_shoot(_find(paths, recursive), device, own, _warn, edits=edits, saves=edits).wait()
     check_edits(shoot)
     return shoot
 
 
-def estimate(path: PathLike, **options: Any) -> Estimate:
+def estimate(path: PathLike, *, device: str = "auto", **options: Any) -> Estimate:
     """Return a photo's estimate, as `wbapp estimate` gives it."""
-    analysis = _one_photo(path, **options).analysis
+    with standing_by(device, _warn) as workers:
+        analysis = _one_photo(path, workers, device, **options).analysis
     assert analysis
     return analysis.estimate
 
@@ -57,47 +59,42 @@ def correct(
         raise ValueError(f"bits is 8 or 16, not {bits}")
     if isinstance(photo, Entry) and options:
         raise TypeError("an entry is corrected as its shoot says, so it takes no options")
-    entry = photo if isinstance(photo, Entry) else _one_photo(photo, **options)
-    if not (edit := entry.edit):
-        raise entry.error or PhotoError("it has not been read yet; call its shoot's wait()")
-    decoder = Decoder(core_count())
-    try:
-        decoded = decoder.call(jobs.preview, entry.path.absolute(), None)
-    finally:
-        decoder.close()
+    device = options.pop("device", "auto")
+    with standing_by(device, _warn) as workers:
+        entry = photo if isinstance(photo, Entry) else _one_photo(photo, workers, device, **options)
+        if not (edit := entry.edit):
+            raise entry.error or PhotoError("it has not been read yet; call its shoot's wait()")
+        with workers.batch.pool.lease() as decoder:
+            decoded = decoder.call(jobs.preview, entry.path.absolute(), None)
     return render(decoded, edit, named_space(space), bits, finish=True)
 
 
-def _start(
-    paths: PathLike | Iterable[PathLike],
-    recursive: bool,
-    device: str,
-    weights: Iterable[PathLike],
-    *,
-    edits: bool,
-    saves: bool,
-) -> Shoot:
+def _find(paths: PathLike | Iterable[PathLike], recursive: bool = False) -> list[PhotoFile]:
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     search = find_photos([Path(path).absolute() for path in given], recursive=recursive)
     for path, cause in search.failures:
         _warn(f"{path}: {cause}")
-    own = [Path(path) for path in weights]
-    return open_shoot(search.photos, device, own, _warn, edits=edits, saves=saves)
+    return search.photos
 
 
 def _one_photo(
     path: PathLike,
+    workers: Workers,
+    device: str,
     *,
     edits: bool = False,
-    device: str = "auto",
     weights: Iterable[PathLike] = (),
     **options: Any,
 ) -> Entry:
     if os.path.isdir(path):
         raise IsADirectoryError(f"{os.fspath(path)} is a folder; use wbapp.open")
-    with _start(path, False, device, weights, edits=edits, saves=False) as shoot:
-        apply_options(shoot, Options(**options), _warn)
-        (entry,) = shoot
+    own = [Path(each) for each in weights]
+    shoot = open_shoot(_find(path), device, own, _warn, edits=edits, lent=workers.analyser)
+    # With edits, the whole folder may have to be read, for which one decoder is too few.
+    batch = None if edits else workers.batch
+    apply_options(shoot, Options(**options), _warn, lambda shoot: shoot.wait(batch))
+    shoot.save()
+    (entry,) = shoot
     if entry.error:
         raise entry.error
     return entry

@@ -9,6 +9,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "weights").is_dir() else _PACKAGE.parent
 
 RESOURCES = _ROOT / "resources"
 DOCS = _ROOT / "docs"
+NOTICES = _ROOT / "NOTICES.txt"
+"""The third parties' licences, which only a bundle has."""
 
 
 def bundled_program() -> str | None:

@@ -70,6 +70,7 @@ def test_a_light_is_removed_added_from_a_grey_and_painted(user, start, tmp_path)
     user.press("Shift+W")
     user.click(user.picture, user.spot(CARDS[0]))
     assert len(user.editing.lights) == 2 and max(on_screen(user)) < 9
+    assert all(map(user.window.plot.box.sceneBoundingRect().contains, user.window.plot.handles))
 
     user.click(panel.tools["brush"])
     user.drag(user.picture, user.spot(CARDS[1] - 0.02), user.spot(CARDS[1] + 0.02))

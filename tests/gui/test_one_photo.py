@@ -165,8 +165,41 @@ def test_tint_does_not_disturb_a_cast_that_is_bluer_than_any_temperature(start, 
     user = start(write_image(tmp_path / "a.jpg"))
     user.editing.set_light(Cast((0.3, 1, 3)))
     user.type_into(user.window.controls.tint.number, user.window.controls.tint.number.value() + 1)
-    assert user.window.controls.temperature.number.text().startswith(">")
+    assert 150 < int(user.window.controls.temperature.number.text()) < 455
     assert angle(user.editing.light, (0.3, 1, 3)) < 0.3
+
+
+def test_a_jpegs_sliders_count_from_the_photo_as_it_is(start, raw, tmp_path):
+    user = start(write_image(tmp_path / "a.jpg"), raw)
+    rows = user.window.controls.temperature, user.window.controls.tint
+    user.shoot.show(user.shoot.shoot[tmp_path / "a.jpg"])
+    user.settle()
+    user.editing.use_as_shot()
+    assert [row.number.text() for row in rows] == ["0", "0"]
+    user.type_into(rows[0].number, 60)
+    red, _, blue = user.editing.light
+    assert blue > 1.3 * red  # Taking a blue cast out makes the photo warmer.
+    user.shoot.show(user.shoot.shoot[raw])
+    user.settle()
+    assert rows[0].number.text().endswith(" K") and not user.shoot.current.decision.fix
+
+
+@pytest.mark.parametrize("size", [(1280, 640), (1366, 768), (1440, 900), (1920, 1080)])
+def test_the_plot_is_in_view_and_leaves_most_of_the_panel_to_the_rest(start, raw, size):
+    user = start(raw)
+    user.window.resize(*size)
+    user.qtbot.wait(50)
+    panel, plots = user.window.panel, user.window.plots
+    assert panel.rect().contains(plots.geometry())
+    assert 190 <= plots.height() < 0.4 * panel.height()
+    assert panel.scrolling.verticalScrollBar().maximum() == 0
+
+
+def test_a_light_that_is_set_far_off_is_brought_into_the_plot(start, raw):
+    user = start(raw)
+    for kelvin in (1800, 30_000):
+        user.type_into(user.window.controls.temperature.number, kelvin)
+        assert user.window.plot.box.sceneBoundingRect().contains(user.window.plot.edit_position)
 
 
 def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):

@@ -25,7 +25,7 @@ def skin_of(entry):
 
 def test_a_face_is_balanced_on_and_matched_to(user):
     first, follower, other, _ = user.shoot.entries
-    assert user.window.offers.reached.text() == "1 follows, 2 learn from it"
+    assert user.window.offers.reached.text() == "1 will follow, 2 will learn from it"
     user.type_into(user.window.controls.temperature.number, 6000)
     assert follower.result.is_led and hue_of(skin_of(first)) > PREFERRED_HUE + 10
     user.press("Shift+F")

@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.files import photo, write_image
 from tests.lab.sets import write_mappings, write_set
+from wbapp.bundled import shipped_weights
 from wbapp.lab.training import segmenter
 from wbapp.lab.training.loop import Run
 from wbapp.lab.training.masked import LABELS, Masked, load_masked
@@ -80,6 +81,13 @@ def test_a_newly_trained_segmenter_is_scored_by_class(wbapp, masked, tmp_path):
     )
     assert own != shipped
     assert [line.split()[3] for line in own if "IoU" in line] == ["sky", "wall"]
+
+
+def test_the_shipped_segmenter_answers_as_the_network_that_was_trained():
+    loaded = Segmenter.load(shipped_weights("segmenter"))
+    (trained := Segmenter(loaded.config)).load_state_dict(loaded.state_dict())
+    pictures = torch.rand(2, 3, 96, 128)
+    torch.testing.assert_close(loaded(pictures), trained.eval()(pictures), atol=1e-4, rtol=1e-4)
 
 
 def test_a_segmenter_that_names_no_encoder_still_loads(tmp_path):

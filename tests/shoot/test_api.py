@@ -1,14 +1,18 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import wbapp as api
-from tests.files import TUNGSTEN, read_image, write_dng, write_image
+from tests.files import TUNGSTEN, photo, read_image, write_dng, write_image
 from wbapp.errors import PhotoError, UserError, WeightsError
+from wbapp.networks import weights
+from wbapp.workers import decoder, standby
 
+NAMES = "astronaut", "coffee", "chelsea"
 SCRIPT = """
 import gc, json, sys
 import torch, wbapp
@@ -38,6 +42,35 @@ def test_a_plain_script_runs_once_and_its_process_is_left_as_it_was(tmp_path):
     source = write_dng(tmp_path / "a.dng", light=TUNGSTEN)
     printed = subprocess.check_output([sys.executable, tmp_path / "script.py", source])
     assert json.loads(printed) == [pytest.approx(TUNGSTEN, abs=0.1), True]
+
+
+def test_a_loop_starts_one_decoder_and_loads_each_network_once(tmp_path, monkeypatch):
+    started, loaded = [], []
+    start, read = decoder._start, weights.read_file
+    monkeypatch.setattr(decoder, "_start", lambda *how: started.append(how) or start(*how))
+    monkeypatch.setattr(weights, "read_file", lambda path: loaded.append(path) or read(path))
+    sources = [write_image(tmp_path / f"{name}.jpg", photo(name)) for name in NAMES]
+    api.correct(sources[0])
+    at_first = list(loaded)
+    assert [api.correct(source).shape for source in sources] == [(256, 384, 3)] * 3
+    assert len(started) == 1 and loaded == at_first != []
+
+
+def test_threads_get_their_own_photos_and_a_rewritten_file_is_read_again(tmp_path):
+    sources = [write_image(tmp_path / f"{name}.png", photo(name)) for name in NAMES]
+    with ThreadPoolExecutor(3) as threads:
+        found = list(threads.map(lambda path: api.correct(path, method="as-shot"), sources * 2))
+    assert all(map(np.array_equal, found, map(photo, NAMES * 2)))
+    write_image(sources[0], photo("rocket"))
+    assert np.array_equal(api.correct(sources[0], method="as-shot"), photo("rocket"))
+
+
+def test_workers_that_are_left_unused_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(standby, "_SECONDS_KEPT", 0.01)
+    with standby.standing_by("cpu", print) as workers:
+        pass
+    workers.expiry.join()
+    assert workers.batch.closed and workers not in standby._idle
 
 
 def test_errors_keep_their_types(tmp_path):

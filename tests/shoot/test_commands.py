@@ -256,7 +256,8 @@ def test_help_imports_neither_torch_nor_qt():
     assert not [name for name in ("torch", "PySide6", "cv2") if name in ran.stderr]
 
 
-def test_the_real_command_needs_no_display_network_or_segmenter(shoot, tmp_path):
+@pytest.mark.parametrize("method", ["classifier", "semantic"])
+def test_the_real_command_needs_no_display_network_or_model_library(shoot, tmp_path, method):
     watcher = (
         "import os, sys\n"
         "def watch(event, details):\n"
@@ -269,7 +270,9 @@ def test_the_real_command_needs_no_display_network_or_segmenter(shoot, tmp_path)
     kept = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     kept["PYTHONPATH"] = os.pathsep.join([str(tmp_path), *sys.path])
     ran = subprocess.run(
-        [*COMMAND, "correct", shoot, "--out", tmp_path / "out"], env=kept, capture_output=True
+        [*COMMAND, "correct", shoot, "--out", tmp_path / "out", "--method", method],
+        env=kept,
+        capture_output=True,
     )
     assert (ran.returncode, len(digests(tmp_path / "out"))) == (0, 3)
 

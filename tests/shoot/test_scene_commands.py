@@ -232,7 +232,7 @@ def test_an_archive_with_no_choices_but_wbapps_own_teaches_nothing(wbapp, tmp_pa
     for editor in ("lightroom", "rawtherapee", "darktable"):
         wbapp("sidecar", tmp_path, "--for", editor, "--warmth", 30)
     ran = wbapp("learn", tmp_path, "--out", tmp_path / "a.look")
-    assert ran.code == 1 and "found no white balances that you chose" in ran.err
+    assert ran.code == 1 and "white balance of none of these photos" in ran.err
     assert not (tmp_path / "a.look").exists()
 
 

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from wbapp import __version__
+from wbapp.bundled import bundled_program
 from wbapp.cli.common import DeviceChoice, DeviceOption, WeightsOption, tell
 from wbapp.cli.evaluate import evaluate
 from wbapp.cli.help import PlainCommand
@@ -35,19 +36,16 @@ def window(
         from wbapp.gui.app import run
     except ImportError as error:
         raise UserError(
-            f"Qt cannot start ({error}); scripts/setup installs what it needs"
+            f"Qt cannot start ({error}); docs/installing.md lists what it needs"
         ) from error
 
     raise typer.Exit(run(paths or [], device.value, weights or []))
 
 
-_COMMANDS = {
-    each.__name__.replace("_", "-"): each
-    for each in (
-        *(window, estimate, correct, sidecar, plug_in, answer_plug_in, learn, mask),
-        *(train, rooms, evaluate, study),
-    )
-}
+_FOR_PHOTOS = window, estimate, correct, sidecar, plug_in, answer_plug_in, learn, mask
+_FOR_TRAINING = train, rooms, evaluate, study
+_COMMANDS = {each.__name__.replace("_", "-"): each for each in (*_FOR_PHOTOS, *_FOR_TRAINING)}
+_LEFT_OUT = _FOR_TRAINING if bundled_program() else ()
 app = typer.Typer(
     help="Gets a photo's white balance right. With no command, it opens the window.",
     add_completion=False,
@@ -56,7 +54,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in _COMMANDS.values():
-    app.command(cls=PlainCommand, hidden=_command is answer_plug_in)(_command)
+    app.command(cls=PlainCommand, hidden=_command in (answer_plug_in, *_LEFT_OUT))(_command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -81,6 +79,8 @@ def run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         arguments = ["window", *arguments]
     try:
+        if _COMMANDS.get(arguments[0]) in _LEFT_OUT:
+            raise UserError(f"the download leaves `{arguments[0]}` out; install wbapp with pip")
         app(arguments, prog_name="wbapp")
     except SystemExit as ended:
         return int(ended.code or 0)

@@ -78,7 +78,7 @@ class HandOff:
             folder, needed = self._copies or job.source.root / COPIES_FOLDER, None
             if isinstance(done, NoSidecarError) and self._with_copies:
                 needed = self._format(job)
-                copies[folder, needed][job] = f"A copy, since {done}."
+                copies[folder, needed][job] = f"It is a copy, because {done}."
             elif isinstance(done, NoSidecarError):
                 yield Outcome.failure(job.path, UserError(f"{done}; export a 16-bit TIFF"), job)
             elif isinstance(done, Exception):
@@ -155,7 +155,7 @@ class HandOff:
         sentences = [f"For {title}: {', '.join(parts) or 'nothing written'}."]
         if copies:
             folder = min((path.parent for path in copies), key=lambda each: len(each.parts))
-            sentences.append(f"Import the copies in {folder}, which no sidecar could stand for.")
+            sentences.append(f"Import the copies in {folder}: those photos take no sidecar.")
         if mixed := sum(_ONE_LIGHT in each.remark for each in outcomes):
             sentences.append(
                 f"{counted(mixed)} in mixed light got the main light alone: "

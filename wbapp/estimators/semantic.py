@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -16,14 +15,12 @@ from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.statistical import minkowski
 from wbapp.networks.catalogue import Weights
 from wbapp.networks.device import Device
+from wbapp.networks.segmenter import Segmenter
 from wbapp.networks.semantic import SemanticModel
 from wbapp.photos.photo import raw_photo
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, blank_clipped
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
-
-if TYPE_CHECKING:
-    from wbapp.networks.segmenter import Segmenter
 
 _FINEST_MASK = 512
 
@@ -34,9 +31,7 @@ class SemanticEstimator:
         self._model = SemanticModel.load(weights.path("semantic"))
 
     @cached_property
-    def _segmenter(self) -> "Segmenter":
-        from wbapp.networks.segmenter import Segmenter
-
+    def _segmenter(self) -> Segmenter:
         return Segmenter.load(self._segmenter_path)
 
     def mask(self, sample: Sample, size: tuple[int, int]) -> Array:

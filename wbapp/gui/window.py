@@ -219,7 +219,7 @@ class Window(QMainWindow):
         self.last_change.setText(changed.summary)
         if changed.refused:
             left = counted(len(changed.refused))
-            self.banner.say(f"{changed.summary} {left} could not be:", changed.refusals)
+            self.banner.say(f"{changed.summary} {left} could not be changed:", changed.refusals)
 
     def _remember_weights(self) -> None:
         own = self.workspace.shoot.weights.own

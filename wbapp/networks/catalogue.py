@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,11 +67,21 @@ class Weights:
                 )
             self.own[header.model] = path.absolute()
             self._digests[header.model] = hashlib.sha256(content).hexdigest()
+        self._own_digests = frozenset((self.own[m], digest) for m, digest in self._digests.items())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Weights) and self._own_digests == other._own_digests
+
+    def __hash__(self) -> int:
+        return hash(self._own_digests)
 
     def path(self, model: str) -> Path:
         return self.own.get(model) or shipped_weights(model)
 
     def digest(self, model: str) -> str:
-        if model not in self._digests:
-            self._digests[model] = hashlib.sha256(self.path(model).read_bytes()).hexdigest()
-        return self._digests[model]
+        return self._digests.get(model) or _shipped_digest(model)
+
+
+@cache
+def _shipped_digest(model: str) -> str:
+    return hashlib.sha256(shipped_weights(model).read_bytes()).hexdigest()

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import segmentation_models_pytorch as smp
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from wbapp.colour.spaces import Array
+from wbapp.networks import pyramid
 from wbapp.networks.backbones import check_timm_name, standardise
 from wbapp.networks.weights import configured_by, load_weights, restore, save_weights
 from wbapp.photos.masks import CLASSES
@@ -25,27 +25,38 @@ class SegmenterConfig:
     side: int = 160
 
 
+def _trainable(encoder: str, pretrained: bool) -> nn.Module:
+    import segmentation_models_pytorch as smp
+
+    check_timm_name(encoder)
+    return smp.FPN(
+        f"tu-{encoder}",
+        encoder_weights="imagenet" if pretrained else None,
+        decoder_pyramid_channels=pyramid.PYRAMID_WIDTH,
+        decoder_segmentation_channels=pyramid.BRANCH_WIDTH,
+        decoder_dropout=0.05,
+        classes=len(CLASSES),
+        upsampling=1,
+    )
+
+
 class Segmenter(nn.Module):
-    def __init__(self, config: SegmenterConfig, *, pretrained: bool = False) -> None:
+    def __init__(
+        self, config: SegmenterConfig, *, to_train: bool = True, pretrained: bool = False
+    ) -> None:
         super().__init__()
-        check_timm_name(config.encoder)
         self.config = config
-        self.body = smp.FPN(
-            f"tu-{config.encoder}",
-            encoder_weights="imagenet" if pretrained else None,
-            decoder_pyramid_channels=64,
-            decoder_segmentation_channels=32,
-            decoder_dropout=0.05,
-            classes=len(CLASSES),
-            upsampling=1,
-        )
+        if to_train or config.encoder != pyramid.ENCODER:
+            self.body = _trainable(config.encoder, pretrained)
+        else:
+            self.body = pyramid.feature_pyramid(len(CLASSES))
 
     @classmethod
     def load(cls, path: Path) -> "Segmenter":
         stored, tensors = load_weights(path, "segmenter")
         stored.pop("classes", None)
         with configured_by(path):
-            return restore(cls(SegmenterConfig(**stored)), tensors, path)
+            return restore(cls(SegmenterConfig(**stored), to_train=False), tensors, path)
 
     def save(self, path: Path) -> None:
         save_weights(path, "segmenter", {"classes": CLASSES, **asdict(self.config)}, self)

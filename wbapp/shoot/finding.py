@@ -74,7 +74,7 @@ def originals_in(folder: Path, but_for: Collection[str]) -> list[Path]:
 def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = None) -> Search:
     """A file that is named is always tried. In a folder, only what looks like a photo is."""
     search, seen = Search(), set()
-    names_in = cache(lambda folder: {path.name for path in photos_in(folder)})
+    names_in = cache(_names_in)
     paths = [_as_listed(path, names_in(path.parent)) for path in paths]
     for path in paths:
         found = _walk(path, recursive, out, search) if os.path.isdir(path) else [PhotoFile(path)]
@@ -87,6 +87,12 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
                 search.photos.append(each)
     _pass_over_exports(search, set(paths))
     return search
+
+
+def _names_in(folder: Path) -> set[str]:
+    with suppress(OSError, ValueError):
+        return set(os.listdir(folder))
+    return set()
 
 
 def _as_listed(path: Path, names: set[str]) -> Path:

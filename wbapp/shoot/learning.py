@@ -23,7 +23,6 @@ from wbapp.shoot.entry import Entry
 from wbapp.sidecars.beside import duplicates_of, files_beside, read_beside
 from wbapp.sidecars.chosen import choice_in
 from wbapp.sidecars.setting import Setting
-from wbapp.words import counted
 
 FEWEST, ENOUGH = 15, 50
 _KNOTS = np.array([-0.4, -0.1, 0.15, 0.4, 0.7, 1.0, 1.4])
@@ -123,9 +122,9 @@ def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
             sources["made here" if here else "from your editor"] += 1
     if (most := max(map(len, examples.values()))) < FEWEST:
         raise UserError(
-            f"found {most or 'no'} white balances that you chose, here or in an editor, among "
-            f"{counted(len(photos))}; a look needs {FEWEST} for RAW files or for JPEGs, and about "
-            f"{ENOUGH} to be good"
+            f"you have set the white balance of {most or 'none'} of these photos, here or in an "
+            f"editor; a look needs at least {FEWEST} RAW files or {FEWEST} JPEGs, and is good from "
+            f"about {ENOUGH}"
         )
     listed = ", ".join(f"{count} {source}" for source, count in sources.items())
     sentences, curves = [f"Learned from your white balances: {listed}."], {}
@@ -141,8 +140,8 @@ def learn(name: str, photos: Sequence[Candidate]) -> Lesson:
         before, after = held_out_errors(own)
         sentences += _in_words(curve, own, is_raw)
         sentences.append(
-            f"On {kind} held out from learning, it lies {after:.1f}° from your choice, and the "
-            f"plain estimate {before:.1f}°."
+            f"On {kind} held out from learning, the look lies {after:.1f}° from your choice, "
+            f"where the plain estimate lies {before:.1f}° from it."
             + ("" if after < 0.9 * before else " So it adds little.")
         )
         if len(own) < ENOUGH:

@@ -75,12 +75,14 @@ def open_shoot(
     *,
     edits: bool,
     saves: bool = False,
+    lent: Analyser | None = None,
 ) -> Shoot:
     """With `edits`, it is the shoot as the window shows it, own weights and all."""
     chosen = Settings.load().own_weights(tell) if edits and not weights else Weights(weights)
     store = EditStore(tell) if edits else None
-    shoot = Shoot(photos, Scheduler(Analyser(device, tell)), chosen, store, saves=saves)
-    weakref.finalize(shoot, shoot.analyser.close).atexit = False
+    shoot = Shoot(photos, Scheduler(lent or Analyser(device, tell)), chosen, store, saves=saves)
+    if not lent:
+        weakref.finalize(shoot, shoot.analyser.close).atexit = False
     check_edits(shoot)
     return shoot
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 
+from wbapp.bundled import NOTICES
 from wbapp.gui.actions.commands import Commands
 from wbapp.gui.actions.parts import Parts
 from wbapp.networks.catalogue import Weights
@@ -233,6 +234,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
         "&Help": [
             Item("guide", "&Guide", ask.manual.show_guide, ["F1"]),
             Item("keys", "&Keys", ask.manual.show_keys, ["?"]),
+            *[Item("notices", "&Licences", ask.manual.show_notices)] * NOTICES.exists(),
             Item("about", "&About wbapp", ask.about),
         ],
     }

@@ -54,6 +54,7 @@ class _Answer(QToolButton):
         super().__init__()
         self._editing = editing
         self.light: Light | None = None
+        self._tallest = _LARGEST_PREVIEW
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setStyleSheet("QToolButton { padding: 0; font-size: 11px; }")
@@ -61,9 +62,14 @@ class _Answer(QToolButton):
         self.clear()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_within(self._tallest)
+
+    def fit_within(self, tallest: int) -> None:
+        self._tallest, caption = tallest, self.fontMetrics().height() + 10
         width = min(self.width() - 4, _LARGEST_PREVIEW)
-        self.setIconSize(QSize(width, width * 2 // 3))
-        self.setFixedHeight(width * 2 // 3 + self.fontMetrics().height() + 10)
+        height = min(width * 2 // 3, tallest - caption)
+        self.setIconSize(QSize(width, height))
+        self.setFixedHeight(height + caption)
 
     def clear(self) -> None:
         self.light = None
@@ -90,7 +96,7 @@ class Answers(QWidget):
         self.verdict.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self._cells, column = QGridLayout(), QVBoxLayout(self)
         self._cells.setSpacing(2)
-        self.lay_out(rows=1)
+        self.lay_out(rows=1, height=_LARGEST_PREVIEW)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         column.addLayout(self._cells)
@@ -103,9 +109,10 @@ class Answers(QWidget):
         editing.changed.connect(self._edited)
         display.screen_changed.connect(self._refresh)
 
-    def lay_out(self, rows: int) -> None:
+    def lay_out(self, rows: int, height: int) -> None:
         columns = len(self.buttons) // rows
         for index, button in enumerate(self.buttons):
+            button.fit_within(height // rows)
             self._cells.addWidget(button, *divmod(index, columns))
             self._cells.setColumnStretch(index, index < columns)
 

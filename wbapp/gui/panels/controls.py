@@ -12,7 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from wbapp.colour.camera import Camera
+from wbapp.colour.camera import SRGB, Camera
+from wbapp.colour.casts import NO_CAST
 from wbapp.colour.lights import Light, angle
 from wbapp.colour.temperature import (
     MIRED_RANGE,
@@ -48,6 +49,24 @@ _MIRED_SCALE = Scale(
     to_number=lambda position: mired_to_kelvin(-position),
     from_number=lambda kelvin: -1e6 / kelvin,
 )
+_TINT_SCALE = Scale(-300, 300)
+
+
+def _counted_from(zero: float, scale: Scale) -> Scale:
+    return Scale(
+        scale.low,
+        scale.high,
+        to_number=lambda position: position - zero,
+        from_number=lambda number: number + zero,
+    )
+
+
+# A cast has no kelvin to speak of, so a JPEG's sliders count from the photo as it is.
+_MIRED_AS_IT_IS, _TINT_AS_IT_IS = light_to_mired(NO_CAST, SRGB)
+_SCALES_FOR_CASTS = (
+    _counted_from(-_MIRED_AS_IT_IS, _MIRED_SCALE),
+    _counted_from(_TINT_AS_IT_IS, _TINT_SCALE),
+)
 
 
 @lru_cache(1)
@@ -72,14 +91,14 @@ class Controls(QWidget):
         )
         self.temperature = SliderRow(
             "Temperature",
-            "The light's colour temperature. Higher makes the photo warmer",
+            "Higher makes the photo warmer. A RAW's is in kelvin, and a JPEG's starts from 0",
             _MIRED_SCALE,
             _COOL_TO_WARM,
         )
         self.tint = SliderRow(
             "Tint",
             "Higher takes green out of the photo",
-            Scale(-300, 300),
+            _TINT_SCALE,
             ("#48b058", "#b4b4b4", "#d058c8"),
         )
         self.strength = SliderRow(
@@ -104,7 +123,7 @@ class Controls(QWidget):
         theme.describe_widget(
             self.everywhere,
             "For all photos",
-            "Strength, warmth, look and exposure reach the whole shoot, but for photos that you "
+            "Strength, warmth, look and exposure reach the whole shoot, except photos that you "
             "accepted or gave a balance or an exposure of their own",
         )
         self.reach = theme.plain_label()
@@ -217,11 +236,15 @@ class Controls(QWidget):
         self.everywhere.setChecked(self._editing.widened)
         reach, of_tone = len(self._editing.reach()), len(self._editing.reach(tone=True))
         text = f"Sets {counted(reach)}" if reach > 1 else "Sets this photo"
-        self.reach.setText(text if of_tone == reach else f"{text}; exposure, {of_tone}")
+        self.reach.setText(text if of_tone == reach else f"{text} ({of_tone} for exposure)")
         self.reach.setVisible(many)
         self.everywhere.setVisible(many)
         if not (entry and analysis and edit and (light := self._editing.light)):
             return
+        scales = (_MIRED_SCALE, _TINT_SCALE) if is_raw else _SCALES_FOR_CASTS
+        for row, scale in zip((self.temperature, self.tint), scales, strict=True):
+            if row.scale is not scale:
+                row.use_scale(scale)
         # Far from daylight, several slider positions give one light. The user's own stays put.
         showing = mired_to_light(-self.temperature.value, self.tint.value, analysis.camera)
         if angle(showing, light) > 1e-3:

@@ -16,7 +16,8 @@ class Histogram(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.counts: Array | None = None
-        self.setFixedHeight(48)
+        self.setMinimumHeight(48)
+        self.setMaximumHeight(130)
         theme.describe_widget(self, "Histogram", "Red, green and blue after the correction")
 
     def show_frame(self, frame: Frame | None) -> None:

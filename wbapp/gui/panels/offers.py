@@ -70,8 +70,8 @@ class Offers(QWidget):
             len(set(paths) - selected)
             for paths in self._workspace.shoot.resolution.reach_of(entry.path, reach)
         )
-        parts = [f"{followers} follow{'s' if followers == 1 else ''}"] if followers else []
-        parts += [f"{pupils} learn{'s' if pupils == 1 else ''} from it"] if pupils else []
+        parts = [f"{followers} will follow"] if followers else []
+        parts += [f"{pupils} will learn from it"] if pupils else []
         return ", ".join(parts) or "No other photo moves"
 
     def _refresh(self) -> None:

@@ -33,15 +33,10 @@ class SliderRow(QObject):
 
     def __init__(self, name: str, tip: str, scale: Scale, track: Sequence[str] = ()) -> None:
         super().__init__()
-        self._scale, self._drags, self.value = scale, 0, 0.0
+        self._drags, self.value = 0, 0.0
         self.label, self.number = QLabel(name), QDoubleSpinBox()
         self.slider = _Slider(Qt.Orientation.Horizontal)
-        self.slider.setRange(scale.low, scale.high)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A drag leaves the arrows stepping.
-        self.number.setDecimals(scale.decimals)
-        self.number.setRange(*(scale.to_number(end) for end in (scale.low, scale.high)))
-        self.number.setSuffix(scale.suffix)
-        self.number.setSingleStep(scale.step)
         self.number.setKeyboardTracking(False)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
@@ -54,16 +49,27 @@ class SliderRow(QObject):
             stops = ", ".join(f"stop:{i / (len(track) - 1)} {c}" for i, c in enumerate(track))
             gradient = f"qlineargradient(x1:0, x2:1, {stops})"
             self.slider.setStyleSheet(f"QSlider::groove:horizontal {{ background: {gradient}; }}")
+        self.use_scale(scale)
         self.slider.sliderPressed.connect(self._start_drag)
         self.slider.valueChanged.connect(self._slid)
         self.number.valueChanged.connect(self._typed)
+
+    def use_scale(self, scale: Scale) -> None:
+        self.scale = scale
+        with QSignalBlocker(self.slider), QSignalBlocker(self.number):
+            self.slider.setRange(scale.low, scale.high)
+            self.number.setDecimals(scale.decimals)
+            self.number.setRange(*(scale.to_number(end) for end in (scale.low, scale.high)))
+            self.number.setSuffix(scale.suffix)
+            self.number.setSingleStep(scale.step)
+        self.show_value(self.value)
 
     def show_value(self, value: float) -> None:
         self.value = value
         with QSignalBlocker(self.slider), QSignalBlocker(self.number):
             self.slider.setValue(round(value))
-            self.number.setValue(self._scale.to_number(value))
-        beyond = value > self._scale.from_number(self.number.maximum()) + 1
+            self.number.setValue(self.scale.to_number(value))
+        beyond = value > self.scale.from_number(self.number.maximum()) + 1
         self.number.setPrefix(">" if beyond else "")
 
     def set_available(self, available: bool) -> None:
@@ -84,5 +90,5 @@ class SliderRow(QObject):
         self.edited.emit((self, self._drags, self.slider.isSliderDown()))
 
     def _typed(self, number: float) -> None:
-        self.show_value(self._scale.from_number(number))
+        self.show_value(self.scale.from_number(number))
         self.edited.emit(None)

@@ -21,6 +21,8 @@ from wbapp.shoot.entry import Entry
 
 _LABELLED_KELVINS = (6500, 3000, 4000, 10_000, 5000, 2000, 2500)
 _RING = QRect(-12, -12, 25, 25)
+_MARGIN = 9
+"""The pixels that a handle needs to be seen whole."""
 _BLACK, _WHITE = QColor("black"), QColor("white")
 _MARKERS: dict[str, dict[str, Any]] = {
     "Estimate": {"symbol": "+", "size": 13, "brush": _WHITE, "pen": _BLACK},
@@ -79,6 +81,7 @@ class LightPlot(PlotFrame):
         self._points: list[tuple[Light, str]] = []
         self._cluster_points: list[tuple[Light, str]] = []
         self._drawn: tuple[object, Estimate | None] = None, None
+        self._lights: list[Light] = []
         self._drags = 0
         self._dragged_from: QPointF | None = None
         self._ring = QRect()
@@ -112,9 +115,19 @@ class LightPlot(PlotFrame):
             self.soon.start()
 
     def _edited(self) -> None:
+        self._bring_into_view()
         self._move_edit()
         if self._classified() is not self._drawn[1]:
             self.soon.start()
+
+    def _bring_into_view(self) -> None:
+        """A light that is added or moved elsewhere in the window must not be lost off the edge."""
+        earlier, self._lights = self._lights, self._editing.lights
+        if self._points and self._dragged_from is None:
+            inside = self.box.sceneBoundingRect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+            moved = (light for light in self._lights if light not in earlier)
+            if not all(inside.contains(self.to_widget(*rgb_to_rg(light))) for light in moved):
+                self.reset_view()
 
     def _classified(self) -> Estimate | None:
         entry = self._workspace.current

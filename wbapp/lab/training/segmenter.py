@@ -19,6 +19,7 @@ from wbapp.lab.training.drawing import chance, uniform
 from wbapp.lab.training.loop import Run, fit, muon_and_adamw
 from wbapp.lab.training.masked import LABELS, Masked, has_mask, load_masked
 from wbapp.lab.training.teacher import is_open, label_loss, load_teacher, model_labels
+from wbapp.networks import pyramid
 from wbapp.networks.constants import constant
 from wbapp.networks.precision import half_precision
 from wbapp.networks.segmenter import Segmenter, SegmenterConfig
@@ -30,7 +31,7 @@ _SKIN_WEIGHT = 2.5
 
 @dataclass(frozen=True)
 class SegmenterRecipe:
-    encoder: str = "mobilenetv3_large_100.ra_in1k"
+    encoder: str = pyramid.ENCODER
     pretrained: bool = True
     side: int = 320
     steps: int = 4000
