@@ -48,7 +48,9 @@ def main() -> None:
                 print(f"Window, {count} files: {cost.megabytes:.0f} MB", flush=True)
         for width, height in _LARGE if "large" in given.jobs else ():
             source = tile_dng(raw, work / "large.dng", width, height)
-            cost = measure([*WBAPP, "correct", source, "--out", work / "large", "--overwrite"], pss=True)
+            cost = measure(
+                [*WBAPP, "correct", source, "--out", work / "large", "--overwrite"], pss=True
+            )
             print(f"One RAW of {width * height / 1e6:.0f} MP: {cost.megabytes:.0f} MB", flush=True)
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 
-_TILE_COLUMNS = 500
+_TILE_COLUMNS = 600
 
 
 def in_strips(height: int, rows: int, work: Callable[[int, int], None]) -> None:
@@ -25,7 +25,7 @@ def in_strips(height: int, rows: int, work: Callable[[int, int], None]) -> None:
 
 
 def column_runs(width: int, overlap: int) -> list[tuple[slice, slice, slice]]:
-    """Cut a strip into tiles that fit a core's cache, which is a quarter faster.
+    """Cut a strip into tiles that stay in the processor's cache.
 
     Each is the columns to read, those of the result that it fills, and where they lie in it.
     """

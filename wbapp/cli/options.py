@@ -115,6 +115,7 @@ class Opening:
         despite: str | None = None,
         *,
         edits: bool,
+        export_side: int | None = None,
         **more: Any,
     ) -> AbstractContextManager["Run"]:
         from wbapp.cli.running import running
@@ -127,7 +128,7 @@ class Opening:
         return running(
             paths, options, done, recursive=self.recursive, device=self.device, out=out,
             weights=self.weights, report=self.report, overwrite=overwrite, edits=edits,
-            despite=despite,
+            despite=despite, export_side=export_side,
         )  # fmt: skip
 
 

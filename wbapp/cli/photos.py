@@ -150,7 +150,9 @@ def correct(
     wanted = changes.options() | {
         "gamma": gamma, "exposure": _stops(exposure), "sharpen": sharpen, "denoise": denoise,
     }  # fmt: skip
-    with opening.run(paths, "corrected", overwrite, out, None, edits=edits, **wanted) as run:
+    with opening.run(
+        paths, "corrected", overwrite, out, None, edits=edits, export_side=size, **wanted
+    ) as run:
         export = Export(run.jobs, run.photos, Destination(out, how, replace_all=overwrite))
         run.deliver(export.run(run.batch), "Correcting")
 

@@ -20,6 +20,7 @@ from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Listener, Shoot
 from wbapp.words import counted
 from wbapp.workers.batch import Batch
+from wbapp.workers.head_start import HeadStart
 
 Item = TypeVar("Item")
 
@@ -102,6 +103,7 @@ def running(
     edits: bool,
     out: Path | None = None,
     despite: str | None = None,
+    export_side: int | None = None,
 ) -> Iterator[Run]:
     """`despite` names an editor whose balances are to count for nothing."""
 
@@ -121,6 +123,7 @@ def running(
             shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
             stack.callback(shoot.analyser.close)
             batch = stack.enter_context(Batch(len(shoot)))
+            batch.head_start = HeadStart((entry.path for entry in shoot), export_side)
             apply_options(shoot, options, tell, estimate)
         except StoreError as error:
             raise StoreError(f"{error}. --no-edits goes on without your edits") from error

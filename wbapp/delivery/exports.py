@@ -109,7 +109,8 @@ class Export:
                     batch.pool.reserve(width * height * _BYTES_PER_PIXEL),
                 ):
                     check_unchanged(job.path, job.request.identity)
-                    decoder.call(decoding.export, job.path.absolute(), edit, target, options)
+                    source, ready = job.path.absolute(), batch.head_start.take(job.path)
+                    decoder.call(decoding.export, source, edit, target, options, ready)
                 break
             except FileExistsError:  # Another run got there first, perhaps with this very export.
                 if (tries := tries + 1) == _TRIES_FOR_A_NAME:

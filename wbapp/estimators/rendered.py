@@ -10,7 +10,7 @@ from wbapp.colour.casts import NO_CAST, Cast
 from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity, rgb_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.colour.profiles import named_space
-from wbapp.colour.spaces import Array
+from wbapp.colour.spaces import Array, linear_to_srgb
 from wbapp.colour.trim import Trim
 from wbapp.estimators.estimate import Calibration, Estimate, Peak
 from wbapp.estimators.monochrome import TONED, chance_of_toning
@@ -65,7 +65,7 @@ def estimate_casts(model: Classifier, device: Device, samples: Sequence[Sample])
 
 def without_cast(sample: Sample, cast: Light) -> Sample:
     srgb = named_space("srgb")
-    photo = Photo(to_16_bits(srgb.encode(sample.linear.clip(0, 1))), srgb)
+    photo = Photo(to_16_bits(linear_to_srgb(sample.linear.clip(0, 1))), srgb)
     return replace(sample, linear=Photo(render(photo, Edit(cast), srgb), srgb).linear())
 
 

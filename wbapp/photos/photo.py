@@ -153,15 +153,22 @@ class Facts:
         return math.log2(self.aperture**2 / self.shutter * 100 / self.iso)
 
 
-class Source(Protocol):
-    """An open file. The sample is cheap; the pixels are decoded only when asked for."""
+class Pictures(Protocol):
+    """As much of a file as an export needs."""
 
     content: bytes
-    sample: Sample
     facts: Facts
     thumbnail: Photo
 
-    def photo(self, longest_side: int | None = None) -> Photo: ...
+    def photo(self, longest_side: int | None = None, *, to_keep: bool = False) -> Photo:
+        """A picture `to_keep` takes no short cut that would show."""
+        ...
+
+
+class Source(Pictures, Protocol):
+    """An open file. The sample is cheap; the pixels are decoded only when asked for."""
+
+    sample: Sample
 
 
 def fit(size: tuple[int, int], longest_side: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
 from wbapp.strips import column_runs, in_strips
 
-REFINED_ROWS, _OVERLAP = 112, 12
+REFINED_ROWS, _OVERLAP = 128, 12
 _SHARPENING, _SHARPENING_WHEN_REDUCED = 2.2, 0.7
 _SOFTENING = np.array([0.25, 0.5, 0.25], np.float32)
 _LARGEST_HALO = 0.12

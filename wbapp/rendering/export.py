@@ -2,14 +2,12 @@
 
 import io
 import os
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import imagecodecs
 import numpy as np
-import tifffile
 from PIL import Image
 
 from wbapp.atomic import write_whole
@@ -20,18 +18,18 @@ from wbapp.errors import UserError, describe
 from wbapp.metadata import jpeg
 from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.inherit import Inheritance, with_metadata
-from wbapp.photos.photo import Photo, RawColour, Source, resize, upright
+from wbapp.photos.photo import Photo, Pictures, RawColour, resize, upright
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.linear_dng import linear_dng, other_camera
+from wbapp.rendering.lossless import png_bytes, tiff_bytes
 from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target
 from wbapp.rendering.render import render
 
 _LONGEST_JPEG_SIDE = 65_500
-_PNG_HEADER_BYTES = 33
 
 
 def export(
-    source: Path, opened: Source, edit: Edit, target: Target, options: ExportOptions
+    source: Path, opened: Pictures, edit: Edit, target: Target, options: ExportOptions
 ) -> None:
     heir = Inheritance(source, opened.content, opened.facts, options.gps, label=target.label)
     facts = opened.facts
@@ -43,8 +41,7 @@ def export(
         heir = replace(heir, turned=False)
     else:
         with plain_errors():
-            photo = opened.photo()
-        photo = photo.fitted(options.longest_side or max(photo.size))
+            photo = opened.photo(options.longest_side, to_keep=True)
         if options.format == LINEAR_DNG:
             encoded = linear_dng(photo, edit, facts)
             heir = replace(heir, other_camera=other_camera(photo, facts))
@@ -62,7 +59,7 @@ def export(
 
 
 def _as_it_is(
-    opened: Source, edit: Edit, options: ExportOptions, space: Space
+    opened: Pictures, edit: Edit, options: ExportOptions, space: Space
 ) -> bytes | memoryview | None:
     """Return a JPEG's own picture if nothing is to change, since compressing it again would."""
     photo = opened.thumbnail
@@ -91,13 +88,6 @@ def _fitted(gain_map: GainMap, orientation: int, size: tuple[int, int]) -> GainM
     gains = upright(gains, orientation)
     gains = resize(gains, *size) if max(gains.shape) > max(size) else gains
     return gain_map._replace(picture=bytes(imagecodecs.jpeg8_encode(gains, 95, subsampling="444")))
-
-
-def _with_profiles_name(png: bytes) -> bytes:
-    """exiv2 gives a profile no name but that of one it replaces, and libpng insists on a name."""
-    chunk = b"iCCP" + b"ICC profile\0\0" + zlib.compress(named_space("srgb").icc)
-    framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
-    return png[:_PNG_HEADER_BYTES] + framed + png[_PNG_HEADER_BYTES:]
 
 
 def write_export(target: Target, content: bytes | bytearray) -> None:
@@ -132,17 +122,4 @@ def _encode(pixels: Array, alpha: Array | None, options: ExportOptions) -> bytes
         return bytes(imagecodecs.jpeg8_encode(pixels, options.quality, subsampling=subsampling))
     if alpha is not None:
         pixels = np.dstack([pixels, alpha])
-    if options.format == "png":
-        png = imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP)
-        return _with_profiles_name(bytes(png))
-    tifffile.imwrite(
-        content := io.BytesIO(),
-        pixels,
-        photometric="rgb",
-        extrasamples=None if alpha is None else ["unassalpha"],
-        compression="zlib",
-        compressionargs={"level": 1},
-        predictor=True,
-        metadata=None,
-    )
-    return content.getbuffer()
+    return png_bytes(pixels) if options.format == "png" else tiff_bytes(pixels)

@@ -4,6 +4,7 @@ The app's own correction has a curve before its matrix too, which no editor offe
 fitted to what it does to the photo's own colours.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,14 @@ KNOTS = np.array([0, 0.083, 0.171, 0.293, 0.421, 0.553, 0.687, 0.811, 0.913, 1])
 _COLOURS = 900
 _GREYS = np.linspace(0.05, 1, 20)
 _SMOOTHNESS, _RESTRAINT = 12.0, 3.0
+_RISES = len(KNOTS) - 1
+_VALUES = 6 + 3 * _RISES
+"""The mixer's six, then each curve's rises."""
+_BENDS = np.kron(np.eye(3), np.diff(np.eye(_RISES), axis=0))
+_PENALTIES = np.vstack(
+    [_SMOOTHNESS * np.pad(_BENDS, ((0, 0), (6, 0))), _RESTRAINT * np.eye(_VALUES)]
+)
+_STEP, _SOFTENED_BEYOND, _MOST_ROUNDS = 1e-5, 3.0, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +41,6 @@ class Grade:
 
 
 def fit_grade(photo: Photo, edit: Edit, working_space: str) -> Grade:
-    from scipy.optimize import least_squares
     from skimage.color import deltaE_ciede2000
 
     space, to_srgb = photo.colour, named_space(working_space).to_srgb
@@ -52,18 +60,53 @@ def fit_grade(photo: Photo, edit: Edit, working_space: str) -> Grade:
         curves = np.column_stack([np.zeros(3), rises.cumsum(1) / rises.sum(1, keepdims=True)])
         return mixer + np.diag(1 - mixer.sum(1)), curves
 
-    def shown(values: Array) -> Array:
+    to_own = np.linalg.inv(space.to_srgb) @ to_srgb
+
+    def bent(values: Array) -> Array:
         mixer, curves = unpack(values)
-        mixed = linear_to_srgb(np.clip(source @ mixer.T, 0, 1))
-        bent = np.column_stack([np.interp(mixed[:, c], KNOTS, curves[c]) for c in range(3)])
-        in_own = srgb_to_linear(bent) @ (np.linalg.inv(space.to_srgb) @ to_srgb).T
-        return linear_srgb_to_lab(np.clip(in_own, 0, 1) @ space.to_srgb.T)
+        mixed = linear_to_srgb(np.clip(mixer @ source.T, 0, 1))
+        return np.array([np.interp(mixed[c], KNOTS, curves[c]) for c in range(3)])
+
+    def shown(planes: Array) -> Array:
+        in_own = to_own @ srgb_to_linear(planes)
+        return linear_srgb_to_lab((space.to_srgb @ np.clip(in_own, 0, 1)).T)
 
     def misses(values: Array) -> Array:
-        bends = np.diff(values[6:].reshape(3, -1)).ravel()
-        penalties = _SMOOTHNESS * bends, _RESTRAINT * values
-        return np.concatenate([(shown(values) - wanted).ravel(), *penalties])
+        return np.concatenate([(shown(bent(values)) - wanted).ravel(), _PENALTIES @ values])
 
-    start = np.zeros(6 + 3 * (len(KNOTS) - 1))
-    best = least_squares(misses, start, loss="soft_l1", f_scale=3, ftol=1e-2, max_nfev=15).x
-    return Grade(*unpack(best), float(deltaE_ciede2000(shown(best), wanted)[:_COLOURS].mean()))
+    def slopes(values: Array) -> Array:
+        """The way to Lab is the slow part, so its slopes are found once for all the values."""
+        planes = bent(values)
+        here = shown(planes)
+        of_lab = np.array([shown(planes + step[:, None]) - here for step in _STEP * np.eye(3)])
+        of_planes = np.array([bent(values + step) - planes for step in _STEP * np.eye(_VALUES)])
+        product = of_lab.transpose(1, 2, 0) @ of_planes.T / _STEP**2
+        return np.vstack([product.reshape(-1, _VALUES), _PENALTIES])
+
+    best = _robust_least_squares(misses, slopes)
+    errors = deltaE_ciede2000(shown(bent(best)), wanted)
+    return Grade(*unpack(best), float(errors[:_COLOURS].mean()))
+
+
+def _robust_least_squares(
+    misses: Callable[[Array], Array], slopes: Callable[[Array], Array]
+) -> Array:
+    """Gauss-Newton on a soft L1 loss. Importing scipy's takes longer than twenty of these fits."""
+
+    def softened(found: Array) -> Array:
+        return np.sqrt(1 + np.square(found / _SOFTENED_BEYOND))
+
+    values = np.zeros(_VALUES)
+    found = misses(values)
+    for _ in range(_MOST_ROUNDS):
+        loss, jacobian = (softened(found) - 1).sum(), slopes(values)
+        weighted = jacobian.T / softened(found)
+        step = np.linalg.solve(weighted @ jacobian, weighted @ found)
+        trials = (values - share * step for share in (1.5, 1, 0.5, 0.2))
+        tried = min(((each, misses(each)) for each in trials), key=lambda t: softened(t[1]).sum())
+        gain = loss - (softened(tried[1]) - 1).sum()
+        if gain > 0:
+            values, found = tried
+        if gain <= 0.01 * loss:
+            break
+    return values

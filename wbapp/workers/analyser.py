@@ -122,8 +122,10 @@ class Analyser:
                 if METHODS[request.method].needs_chart:
                     chart = decoder.call(jobs.chart, request.path.absolute())
                     overview = replace(overview, sample=replace(overview.sample, chart=chart))
-            check_unchanged(request.path, request.identity)
-            return self._keep(request, overview, batch.wait_for(self._submit(request, overview)))
+                check_unchanged(request.path, request.identity)
+                estimate = self._submit(request, overview)
+                batch.head_start.prepare(request.path, decoder)
+            return self._keep(request, overview, batch.wait_for(estimate))
 
         known = dict(self.known(requests))
         yield from known.items()

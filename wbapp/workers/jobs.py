@@ -9,7 +9,7 @@ from wbapp.decoding.identity import signature
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.palette import Palette
-from wbapp.photos.photo import Facts, Photo, RawColour, Source
+from wbapp.photos.photo import Facts, Photo, Pictures, RawColour, Source
 from wbapp.photos.sample import Chart, Sample
 from wbapp.photos.thumbnail import Thumbnail
 from wbapp.rendering.edit import Edit
@@ -23,6 +23,19 @@ class Overview:
     facts: Facts
     thumbnail: Thumbnail
     palette: Palette
+
+
+@dataclass(eq=False)
+class Shrunk:
+    """A photo at the size of its export, made while its file was open for the estimate."""
+
+    facts: Facts
+    thumbnail: Photo
+    picture: Photo
+    content: bytes = b""
+
+    def photo(self, longest_side: int | None = None, *, to_keep: bool = False) -> Photo:
+        return self.picture
 
 
 class _OpenFile:
@@ -79,6 +92,17 @@ def preview(path: Path, longest_side: int | None) -> Photo:
     return _open(path).photo(longest_side)
 
 
+def shrunk(path: Path, longest_side: int) -> Shrunk | None:
+    from wbapp.decoding.read import plain_errors
+
+    source = _open(path).source
+    if max(source.facts.size) <= longest_side:
+        return None
+    with plain_errors():
+        picture = source.photo(longest_side, to_keep=True)
+    return Shrunk(source.facts, source.thumbnail, picture)
+
+
 def detail(path: Path, box: tuple[int, int, int, int], longest_side: int) -> Photo:
     """Return a part of the photo from its full-size decoding."""
     return _open(path).photo().cropped(*box).fitted(longest_side)
@@ -93,7 +117,9 @@ def grade(path: Path, edit: Edit, working_space: str) -> Grade:
     return fit_grade(_open(path).source.thumbnail, edit, working_space)
 
 
-def export(path: Path, edit: Edit, target: Target, options: ExportOptions) -> None:
+def export(
+    path: Path, edit: Edit, target: Target, options: ExportOptions, ready: Shrunk | None = None
+) -> None:
     from wbapp.rendering import export
     from wbapp.sidecars.dng import balanced_dng
 
@@ -102,6 +128,10 @@ def export(path: Path, edit: Edit, target: Target, options: ExportOptions) -> No
             edit = replace(edit, exposure=edit.exposure + automatic_stops(path))
         export.write_export(target, balanced_dng(path, edit, target))
         return
-    opened = _open(path, whole=edit.light != NO_CAST and not options.longest_side).source
+    opened: Pictures
+    if ready:
+        opened = replace(ready, content=path.read_bytes())
+    else:
+        opened = _open(path, whole=edit.light != NO_CAST and not options.longest_side).source
     _last.clear()
     export.export(path, opened, edit, target, options)

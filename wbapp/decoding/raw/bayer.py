@@ -10,15 +10,19 @@ import cv2
 import numpy as np
 
 from wbapp.colour.spaces import Array
+from wbapp.photos.noise import halved
 from wbapp.photos.photo import UNIT
 from wbapp.photos.sample import SAMPLE_SIDE, shrink_to_square
 from wbapp.strips import column_runs, in_strips
 
-_STRIP_ROWS, _OVERLAP = 96, 6
+_STRIP_ROWS, _OVERLAP = 128, 8
 # Hamilton and Adams's estimate of the missing colour along a line, less the photosite's own.
 _DIFFERENCE = np.array([[-0.25, 0.5, -0.5, 0.5, -0.25]], np.float32)
-_ALONG = np.array([[0.25, 0.5, 0.25]], np.float32)
-_SLOPE = np.array([[-1, 0, 1]], np.float32)
+# Its sign alternates along the line, so this is a smoothing.
+_ALONG = np.array([[-0.25, 0.5, -0.25]], np.float32)
+# A quarter of a step on, or back. It is as sharp as demosaicing and then halving would be.
+_A_QUARTER_ON = np.array([0, -0.11, 0.92, 0.24, -0.05], np.float32)
+_TO_THE_MIDDLE = _A_QUARTER_ON, _A_QUARTER_ON[::-1].copy()
 _TENT = np.array([0.5, 1, 0.5], np.float32)
 
 
@@ -56,19 +60,22 @@ class Mosaic:
     def halved(self, pedestal: Array) -> Array:
         """Return one pixel for each 2 by 2 photosites, as 16 bits of (linear + pedestal) * UNIT."""
         height, width = (side // 2 for side in self.values.shape)
-        mixing = np.zeros((3, 5), np.float32)
-        for site, (colour, black) in enumerate(
-            zip(self.colours.flat, self.blacks.flat, strict=True)
-        ):
-            mixing[colour, site] = UNIT / self.full_scale / (self.colours == colour).sum()
-            mixing[colour, 4] -= black * mixing[colour, site]
-        mixing[:, 4] += pedestal * UNIT + 0.5
-        result = np.empty((height, width, 3), np.uint16)
+        result, scale = np.empty((height, width, 3), np.uint16), UNIT / self.full_scale
 
         def work(top: int, bottom: int) -> None:
-            rows = self.values[2 * top : 2 * bottom, : 2 * width].astype(np.float32)
-            sites = cv2.merge([rows[row::2, column::2] for row, column in np.ndindex(2, 2)])
-            result[top:bottom] = np.clip(cv2.transform(sites, mixing), 0, 65535)
+            start, end = max(top - 2, 0), min(bottom + 2, height)
+            planes: list[list[Array]] = [[], [], []]
+            for row in range(2):
+                pairs = self.values[2 * start + row : 2 * end : 2, : 2 * width]
+                for column, sites in enumerate(cv2.split(pairs.reshape(end - start, width, 2))):
+                    colour = self.colours[row, column]
+                    floor = self.blacks[row, column] - pedestal[colour] * self.full_scale
+                    roots = _roots(sites, np.float32(floor), np.float32(scale))
+                    # Each is moved to the middle of its cell, or it would colour every edge.
+                    moved = cv2.sepFilter2D(roots, -1, _TO_THE_MIDDLE[column], _TO_THE_MIDDLE[row])
+                    planes[colour].append(moved[top - start : bottom - start])
+            means = [_squared(cv2.addWeighted(own[0], 0.5, own[-1], 0.5, 0), 1) for own in planes]
+            cv2.merge(means, result[top:bottom])
 
         in_strips(height, _STRIP_ROWS, work)
         return result
@@ -85,8 +92,7 @@ class Mosaic:
 
         scales = gains[self.colours] * 65535 / self.full_scale
         floors = self.blacks - pedestal[self.colours] * self.full_scale
-        signs = np.where(self.colours == 1, -1, 1)
-        cells = floors, scales, signs, self.colours == 0, self.colours == 2
+        cells = floors, scales, self.colours == 0, self.colours == 2
         patterns, result = [tiled(cell) for cell in cells], np.empty((height, width, 3), np.uint16)
         back = UNIT / 65535 / gains
 
@@ -95,41 +101,56 @@ class Mosaic:
             for read, filled, inner in runs:
                 values = self.values[start:end, read]
                 floor, scale, *sites = (each[: len(values), : values.shape[1]] for each in patterns)
-                # Square roots keep a bright edge from overshooting to black on its dark side.
-                roots = values.astype(np.float32)
-                roots -= floor
-                roots *= scale
-                np.sqrt(np.clip(roots, 0, np.inf, out=roots), out=roots)
-                planes = []
-                for plane, factor in zip(_interpolate(roots, *sites), back, strict=True):
-                    np.clip(plane, 0, float((65534 / factor) ** 0.5), out=plane)
-                    kept = plane[top - start : bottom - start, inner]
-                    planes.append(cv2.multiply(kept, kept, scale=factor, dtype=cv2.CV_16U))
+                roots = _interpolate(_roots(values, floor, scale), *sites)
+                kept = np.s_[top - start : bottom - start, inner]
+                planes = list(map(_squared, (plane[kept] for plane in roots), back))
                 cv2.merge(planes, result[top:bottom, filled])
 
         in_strips(height, _STRIP_ROWS, work)
         return result
 
 
-def _interpolate(values: Array, sign: Array, is_red: Array, is_blue: Array) -> list[Array]:
+def _roots(values: Array, floor: Array | np.float32, scale: Array | np.float32) -> Array:
+    """Square roots keep a bright edge from overshooting to black on its dark side."""
+    linear = values.astype(np.float32)
+    linear -= floor
+    linear *= scale
+    return cv2.sqrt(cv2.threshold(linear, 0, 0, cv2.THRESH_TOZERO, linear)[1], linear)
+
+
+def _squared(roots: Array, factor: float) -> Array:
+    cv2.threshold(roots, 0, 0, cv2.THRESH_TOZERO, roots)
+    return cv2.multiply(roots, roots, scale=factor, dtype=cv2.CV_16U)
+
+
+def _interpolate(values: Array, is_red: Array, is_blue: Array) -> list[Array]:
     """Find green less red or blue, along rows or columns as it varies less, then spread it out."""
     smoothed, doubts = [], []
-    for turn in (np.asarray, np.transpose):
+    for axis, turn in ((1, np.asarray), (0, np.transpose)):
         difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
-        difference *= sign
         smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
-        slopes = cv2.filter2D(difference, -1, turn(_SLOPE))
-        np.abs(slopes, out=slopes)
-        roughness: Array = cv2.boxFilter(slopes, -1, (5, 5), normalize=False)
-        roughness += 0.5  # Far above the 1e-5 that blendLinear adds to its divisor.
-        doubts.append(np.square(roughness, out=roughness))
-    difference = cv2.blendLinear(smoothed[0], smoothed[1], doubts[1], doubts[0])
+        doubts.append(np.square(_roughness(difference, axis)))
+    along_rows = cv2.pyrUp(doubts[1] / (doubts[0] + doubts[1]), dstsize=values.shape[::-1])
+    difference = cv2.subtract(smoothed[0], smoothed[1], smoothed[0])
+    difference *= along_rows
+    difference += smoothed[1]
     at_red: Array = difference * is_red
     at_blue: Array = difference * is_blue
     green = values + at_red
     green += at_blue
     red, blue = (cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
     return [np.subtract(green, red, out=red), green, np.subtract(green, blue, out=blue)]
+
+
+def _roughness(plane: Array, axis: int) -> Array:
+    """Return how much it varies along an axis, at half the size."""
+    slopes = np.zeros(np.add(plane.shape, np.remainder(plane.shape, 2)), np.float32)
+    ahead, behind, middle = (
+        (slice(None, plane.shape[0]), part) if axis else (part, slice(None, plane.shape[1]))
+        for part in (np.s_[2:], np.s_[:-2], slice(1, plane.shape[axis] - 1))
+    )
+    cv2.absdiff(plane[ahead], plane[behind], slopes[middle])
+    return cv2.sepFilter2D(halved(slopes), -1, _TENT, _TENT, delta=0.08)
 
 
 def _shifted(plane: Array, offset: Array) -> Array:

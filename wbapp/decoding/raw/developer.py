@@ -33,6 +33,11 @@ class Developer:
         self._lift = 0.0 if self._mosaic and self._mosaic.is_ordinary_rgb else self._lift_black()
         self.averaged, self.photosites, self.size = self._glance()
 
+    @property
+    def halves_well(self) -> bool:
+        """LibRaw's own half size is softer, and has coloured edges."""
+        return self._mosaic is not None and self._mosaic.is_ordinary_rgb
+
     def develop(self, *, half: bool) -> tuple[Array, Array]:
         """Return 16 bits of (linear + pedestal) * UNIT, and the pedestal."""
         if (mosaic := self._mosaic) and mosaic.is_ordinary_rgb:

@@ -50,20 +50,20 @@ class Highlights:
         height, width = pixels.shape[:2]
         cells = width // _CELL + 1, height // _CELL + 1
         colours = np.stack([cv2.resize(each, cells) for each in self.colours])
-        begins = tuple((self.limit * _CLIPPING_BEGINS + pedestal) * UNIT)
+        begins = np.tile((self.limit * _CLIPPING_BEGINS + pedestal) * UNIT, width).astype(np.uint16)
         floor = pedestal.astype(np.float32)[:, None]
 
         def work(top: int, bottom: int) -> None:
             strip = pixels[top:bottom]
-            if cv2.minMaxLoc(strip.reshape(len(strip), -1))[1] <= min(begins):
+            if strip.max() <= begins.min():
                 return
-            rows, columns = np.divmod(
-                np.flatnonzero(cv2.inRange(strip, (0, 0, 0), begins) == 0), width
-            )
-            if len(rows):
-                linear = strip[rows, columns].T / np.float32(UNIT) - floor
+            # A pixel is listed once for each channel that is full.
+            full = np.flatnonzero(strip.reshape(len(strip), -1) > begins) // 3
+            if len(full := full[np.diff(full, prepend=-1) > 0]):
+                rows, columns = np.divmod(full, width)
+                linear = strip.reshape(-1, 3).take(full, 0).T.copy() / np.float32(UNIT) - floor
                 around = colours[linear.argmax(0), (rows + top) // _CELL, columns // _CELL]
-                restored = self._restored(linear.copy(), around.T.copy()) + floor
+                restored = self._restored(linear, around.T.copy()) + floor
                 strip[rows, columns] = np.clip(restored * UNIT + 0.5, 0, 65535).T
 
         in_strips(height, _STRIP_ROWS, work)

@@ -46,6 +46,9 @@ from wbapp.photos.sample import Sample
 
 ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 _BLACK_FRAME = 0.003
+_REDUCTION_THAT_HIDES_HALVING = 2.5
+_NOISE_AMONG_TEXTURE = 0.4
+"""At half size, fine texture is measured as noise. This share smooths as the full size would."""
 
 
 class RawSource:
@@ -97,8 +100,10 @@ class RawSource:
             *fit(self.facts.size, THUMBNAIL_SIDE)
         )
 
-    def photo(self, longest_side: int | None = None) -> Photo:
-        half = longest_side is not None and 2 * longest_side <= max(self.facts.size)
+    def photo(self, longest_side: int | None = None, *, to_keep: bool = False) -> Photo:
+        reduction = max(self.facts.size) / longest_side if longest_side else 1
+        halves_well = self._developer.halves_well and reduction >= _REDUCTION_THAT_HIDES_HALVING
+        half = halves_well or (reduction >= 2 and not to_keep)
         pixels, pedestal = self._developer.develop(half=half)
         if pixels.shape[2] != 3:
             linear = self._three_channels(pixels / np.float32(UNIT) - pedestal.astype(np.float32))
@@ -106,7 +111,10 @@ class RawSource:
         photo = self._finish(pixels, pedestal)
         assert isinstance(photo.colour, RawColour)
         noise = measure_noise(photo.pixels, self._limit * UNIT)
+        noise = noise.scaled(_NOISE_AMONG_TEXTURE if half else 1)
         photo = replace(photo, colour=replace(photo.colour, noise=noise, is_reduced=half))
+        if half and longest_side:  # The same size as the whole would be shrunk to.
+            return photo.resized(*fit(self.facts.size, longest_side))
         return photo.fitted(longest_side) if longest_side else photo
 
     def _facts(self, facts: Facts, stated: Camera | None, as_shot: Light | None) -> Facts:

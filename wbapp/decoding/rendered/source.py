@@ -20,6 +20,7 @@ from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, u
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
 
 _PQ, _HLG = 16, 18
+_MARGIN_TO_KEEP = 1.4
 _GAIN_MAP_LOST = "Its HDR gain map is dropped, so it shows in the ordinary range."
 _RANGE_LOST = "Its HDR highlights are brought into the ordinary range."
 # Adobe's and Google's, ISO 21496's, and Apple's for HEIC and for JPEG.
@@ -56,10 +57,12 @@ class RenderedSource:
         self.sample = Sample(linear, SRGB, NO_CAST, shot_in_colour=shot_in_colour(self._metadata))
         self.thumbnail = small.resized(*fit(size, THUMBNAIL_SIDE))
 
-    def photo(self, longest_side: int | None = None) -> Photo:
+    def photo(self, longest_side: int | None = None, *, to_keep: bool = False) -> Photo:
         wanted = fit(self.facts.size, longest_side) if longest_side else self.facts.size
-        if max(self._largest.size) < max(wanted):
-            self._largest = self._read(min(wanted) if longest_side else None)[0]
+        # A JPEG that is decoded small is a little soft, which further shrinking hides.
+        needed = fit(self.facts.size, round(max(wanted) * (_MARGIN_TO_KEEP if to_keep else 1)))
+        if max(self._largest.size) < max(needed):
+            self._largest = self._read(min(needed) if needed != self.facts.size else None)[0]
         return self._largest.resized(*wanted)
 
     def _read(self, least_side: int | None) -> tuple[Photo, tuple[int, int], int]:
