@@ -28,7 +28,11 @@ def _put_on_path(*, wanted: bool) -> None:
         winreg.SetValueEx(key, "Path", 0, kind, ";".join([*others, own] if wanted else others))
 
 
-if sys.platform == "win32" and sys.argv[1:] in (["--add-to-path"], ["--remove-from-path"]):
+if sys.argv[1:] == ["--decoder"]:  # How a bundle, which has no Python to run, starts one.
+    from wbapp.workers import serve
+
+    serve.main()
+elif sys.platform == "win32" and sys.argv[1:] in (["--add-to-path"], ["--remove-from-path"]):
     _put_on_path(wanted=sys.argv[1] == "--add-to-path")
 else:
     from wbapp.cli.main import main

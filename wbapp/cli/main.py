@@ -99,10 +99,6 @@ def _expanded(argument: str) -> list[str]:
 
 
 def main() -> None:
-    if sys.argv[1:] == ["--decoder"]:  # How a bundle, which has no Python to run, starts one.
-        from wbapp.workers import serve
-
-        serve.main()
     prepare_app()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names come in any script.
