@@ -8,8 +8,12 @@ import os
 import sys
 import tempfile
 import time
+import weakref
 from collections.abc import Callable
 from pathlib import Path
+
+import psutil
+from measure import resident_megabytes
 
 STARTED = time.perf_counter()
 
@@ -125,12 +129,16 @@ def main(home: Path) -> None:
         stalls["zooming"] = watch.longest
 
     else:
-        former = shoot.shoot
+        watch.until(lambda: not shoot.shoot.is_busy)
+        watch.pause(5)
+        held = resident_megabytes(psutil.Process(), proportional=True)
+        print(f"Holding its {len(shoot.shoot)} photos: {held:.0f} MB")
+        former = weakref.ref(shoot.shoot)
         again = watch.time(
             lambda: shoot.open([Path(sys.argv[-1])]),
-            lambda: shoot.shoot is not former and not shoot.waiting and picture.frames,
+            lambda: shoot.shoot is not former() and not shoot.waiting and picture.frames,
         )
-        print(f"Opening its {len(former)} photos again: {again / 1000:.2f} s")
+        print(f"Opening them again: {again / 1000:.2f} s")
 
     watch.reset()
     window.deliveries.export(shoot.entries, Destination(home / "out", ExportOptions()))

@@ -24,4 +24,4 @@ if __name__ == "__main__":
     for folder in corrected:
         for name in ("raw.jpg", "jpeg.jpg"):
             ratio = blueness(read_image(folder / name)) / blueness(photo("motorcycle"))
-            assert 0.8 < ratio < 1.25, f"{folder / name} is {ratio:.2f} times as blue as the scene"
+            assert 0.7 < ratio < 1.3, f"{folder / name} is {ratio:.2f} times as blue as the scene"

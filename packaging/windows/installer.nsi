@@ -16,6 +16,7 @@ BrandingText "wbapp ${VERSION}"
 
 !define MUI_ICON "${WORK}/work/wbapp/icon.ico"
 !define MUI_UNICON "${MUI_ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}/Contrib/Graphics/Wizard/nsis3-grey.bmp"
 !define MUI_WELCOMEPAGE_TEXT "wbapp gets your photos' white balance right.$\r$\n$\r$\nIt is installed \
     for you alone, and works offline. It joins the Start menu and your photos' Open With menu. \
     The programs that open your photos now stay the default."

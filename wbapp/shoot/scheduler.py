@@ -16,6 +16,7 @@ from typing import Literal, TypeVar
 from wbapp.errors import describe
 from wbapp.workers.analyser import Analyser, Answer, Request
 from wbapp.workers.batch import Batch
+from wbapp.workers.decoder import worker_count
 
 Done = TypeVar("Done")
 Lane = Literal["analysing", "cache", "disk", "regrouping"]
@@ -35,6 +36,7 @@ class Scheduler:
         self.analyser, self._post, self._tell = analyser, post, tell
         self.total, self.started = 0, 0.0
         """How many photos it was last asked to analyse, and when."""
+        self.most_decoders = worker_count()
         self._threads: dict[Lane, ThreadPoolExecutor] = defaultdict(partial(ThreadPoolExecutor, 1))
         self._batch: Batch | None = None
         self._asked: set[Request] = set()
@@ -77,7 +79,7 @@ class Scheduler:
         self.stop_analysing()
         self._asked = asked = set(requests)
         self.total, self.started = len(requests), time.monotonic()
-        batch = lent or Batch(len(requests), background=self.is_background)
+        batch = lent or Batch(min(len(requests), self.most_decoders), background=self.is_background)
         self._batch = None if lent else batch
         answers: queue.SimpleQueue[Answer] = queue.SimpleQueue()
         post = self._post or operator.call

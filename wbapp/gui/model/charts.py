@@ -21,6 +21,7 @@ class Charts(QObject):
         self._workspace = workspace
         self._searched: dict[str, Estimate | None] = {}
         self._scheduler = workspace.new_scheduler()
+        self._scheduler.most_decoders //= 2  # Nobody is waiting for it, and the user is at work.
         workspace.opened.connect(self._scheduler.stop_analysing)
         workspace.grouped.connect(self._search)
 
