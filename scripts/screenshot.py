@@ -44,6 +44,7 @@ def main(home: Path) -> None:
         window.grab().save(str(ROOT / "docs" / f"{name}.jpg"), quality=88)
 
     watch.until(lambda: window.editing.edit and not workspace.waiting)
+    workspace.show(workspace.entries[12])
     save("window")
     actions["grid"].trigger()
     save("grid")

@@ -38,6 +38,7 @@ def own_home(tmp_path_factory, monkeypatch):
             f"platformdirs.user_{kind}_path", lambda name, kind=kind, **_: home / kind / name
         )
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
+    monkeypatch.setattr("wbapp.workers.standby._SECONDS_KEPT", 0.5)
     monkeypatch.delenv("RT_SETTINGS", raising=False)
     return home
 

@@ -27,7 +27,7 @@ from wbapp.shoot import changes
 
 SAMPLES = Path(os.environ.get("WBAPP_SAMPLES", Path(__file__).parents[2] / "shared")) / "photos"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample photos are not here")
-not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such thing")
+needs_links = pytest.mark.skipif(sys.platform == "win32", reason="few users may make links there")
 NAMES_THAT_ARE_NO_TEXT = [os.fsdecode(b"caf\xe9")] if sys.platform == "linux" else []
 COMMAND = [sys.executable, "-m", "wbapp"]
 

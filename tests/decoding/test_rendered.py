@@ -159,7 +159,7 @@ def test_a_damaged_profile_is_named_as_the_cause(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (b"Dear diary" * 50, "not a photo"), (None, "No such file")],
+    [(b"", "empty"), (b"Dear diary" * 50, "not a photo"), (None, "a.jpg")],
 )
 def test_what_is_no_photo_says_so(tmp_path, content, cause):
     if content is not None:

@@ -14,7 +14,7 @@ import pytest
 
 import wbapp as api
 from tests.edits.test_travelling import COOL, WARM, moved, on_another_computer
-from tests.files import digests, fix, fixed_light, photo, write_image
+from tests.files import digests, fix, fixed_light, needs_links, photo, write_image
 from wbapp.colour.casts import Cast
 from wbapp.edits.mirror import mirror_path
 from wbapp.edits.store import EditStore
@@ -189,6 +189,7 @@ def test_a_locked_journal_is_reported_and_left_alone(source):
     assert (journal.read_bytes(), fixed_light(source)) == (content, COOL)
 
 
+@needs_links
 def test_a_journal_that_is_a_link_is_not_written_through(source, tmp_path):
     (target := tmp_path / "notes.txt").touch()
     (source.parent / JOURNAL).symlink_to(target)
@@ -282,7 +283,9 @@ def test_a_drive_that_goes_and_returns_costs_no_edit_and_no_undo(
         shoot.make(changes.adjust(shoot.entries, exposure=1))
         shoot.save()
         assert not list(folder.glob("*"))
-        away.replace(folder)
+        if leaves_its_folder:
+            folder.rmdir()
+        away.rename(folder)
         shoot.refresh()
         assert (shoot.wait()[source].applied, shoot[source].edit.exposure) == (WARM, 1)
         shutil.copytree(folder, tmp_path / "taken along")

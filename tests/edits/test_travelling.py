@@ -17,6 +17,7 @@ from tests.files import (
     exiftool,
     fix,
     fixed_light,
+    needs_links,
     needs_samples,
     photo,
     rate,
@@ -201,6 +202,7 @@ def test_a_copy_that_takes_its_originals_name_brings_its_own_edit(tmp_path):
     assert fixed_light(original) == COOL
 
 
+@needs_links
 def test_a_link_to_a_photo_is_the_photo(tmp_path):
     source = write_image(tmp_path / "1/a.jpg")
     (link := tmp_path / "link.jpg").symlink_to(source)

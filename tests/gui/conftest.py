@@ -1,3 +1,5 @@
+import gc
+import sys
 import threading
 
 import numpy as np
@@ -11,6 +13,8 @@ from tests.files import TUNGSTEN, chart, photo, write_dng, write_image
 from wbapp.gui import theme
 from wbapp.gui.window import Window
 
+JUNK = "4 &lt;b.nef" if sys.platform == "win32" else "4 <b>.nef"
+"""A name that must not be taken for markup."""
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -130,7 +134,9 @@ def start(qtbot, themed):
         users.append(User(qtbot, *paths))
         return users[-1]
 
+    gc.disable()  # As in the app, no worker may collect Qt's objects.
     yield open_window
+    gc.enable()
     for user in users:
         user.window.close()
         user.window.deleteLater()
@@ -148,7 +154,7 @@ def folder(tmp_path):
     write_dng(tmp_path / "shoot/1.dng", light=TUNGSTEN, taken="2020:01:01 10:00:00")
     write_dng(tmp_path / "shoot/2.dng", chart(), TUNGSTEN, taken="2020:01:01 10:00:05")
     write_image(tmp_path / "shoot/3.jpg", photo("motorcycle"))
-    (tmp_path / "shoot/4 <b>.nef").write_bytes(b"junk")
+    (tmp_path / "shoot" / JUNK).write_bytes(b"junk")
     return tmp_path / "shoot"
 
 

@@ -22,7 +22,7 @@ from tests.files import (
     write_dng,
     write_image,
 )
-from tests.gui.conftest import quit_and_answer
+from tests.gui.conftest import JUNK, quit_and_answer
 from tests.shoot.test_nothing_lost import decoders, gone, until
 from wbapp.colour.lights import angle
 from wbapp.edits.mirror import mirror_path
@@ -56,7 +56,7 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     assert jpeg.decision.fix.origin == "pasted"
 
     user.click(strip.viewport(), cell(user, 3))
-    user.wait(lambda: "Cannot open 4 <b>.nef" in user.picture.message)
+    user.wait(lambda: f"Cannot open {JUNK}" in user.picture.message)
     assert "cut short" in str(broken.error)
     user.press("Left")
     user.settle()
@@ -146,7 +146,7 @@ def test_exports_sidecars_and_a_report_leave_the_originals_alone(start, folder, 
         user.wait(lambda expected=expected: expected in banner.label.text())
         user.focus()
     assert set(digests(tmp_path / "out")) == {"1.tif", "2.tif", "3.tif"}
-    assert banner.details.toPlainText().startswith("4 <b>.nef: ")
+    assert banner.details.toPlainText().startswith(f"{JUNK}: ")
 
     user.press("Ctrl+Shift+E")
     user.dialog().editor.setCurrentIndex(1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QToolBar, QToolButton, QWidget
@@ -75,6 +75,8 @@ def test_help_has_the_keys_and_the_guide_and_the_status_has_the_shot(start, tmp_
     assert "Ctrl+E" in manual.toPlainText() and "Warmer" in manual.toPlainText()
     actions["guide"].trigger()
     assert manual.isVisible() and manual.toPlainText().startswith("Using the window")
+    picture = manual.document().resource(2, QUrl("window.jpg"))
+    assert "\ufffc" in manual.toPlainText() and 600 < picture.width() < manual.viewport().width()
 
 
 def test_it_fits_a_screen_of_960_by_460_and_the_plot_can_be_enlarged(start, folder):

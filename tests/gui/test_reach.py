@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import wbapp as api
 from tests.files import DAYLIGHT, chart, digests, middle, read_image, scene, write_dng
-from tests.gui.conftest import quit_and_answer
+from tests.gui.conftest import JUNK, quit_and_answer
 from tests.gui.test_a_shoot import amounts, cell
 from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle
@@ -191,7 +191,7 @@ def test_a_file_that_changes_on_disk_gets_a_new_picture_and_estimate(start, fold
 
 
 def test_the_window_reopens_where_it_was_left_without_estimating(start, folder, monkeypatch):
-    (folder / "4 <b>.nef").unlink()
+    (folder / JUNK).unlink()
     user = start(folder)
     user.press("Right")
     user.window.close()

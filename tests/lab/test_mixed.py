@@ -1,6 +1,9 @@
 """Rendered rooms, and training the model for mixed light on them."""
 
+import importlib.util
+
 import numpy as np
+import pytest
 import torch
 
 from tests.files import photo, write_image
@@ -13,6 +16,8 @@ MEASURED = "r1,b1,r2,b2\n0.5,0.7,0.8,0.35\n0.9,0.3,0.5,0.6\n0.6,0.5,1.4,0.0\n"
 
 
 def test_rooms_are_rendered_trained_on_and_scored(wbapp, tmp_path):
+    if not importlib.util.find_spec("mitsuba"):
+        pytest.skip("the extra `rooms` is not installed")
     for index in range(12):
         write_image(tmp_path / f"photos/{index}.jpg", photo(size=(64, 48)))
     photos, rooms, weights = (tmp_path / name for name in ("photos", "rooms", "w"))

@@ -45,6 +45,7 @@ def test_a_plain_script_runs_once_and_its_process_is_left_as_it_was(tmp_path):
 
 
 def test_a_loop_starts_one_decoder_and_loads_each_network_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(standby, "_SECONDS_KEPT", 60)
     started, loaded = [], []
     start, read = decoder._start, weights.read_file
     monkeypatch.setattr(decoder, "_start", lambda *how: started.append(how) or start(*how))
@@ -65,8 +66,7 @@ def test_threads_get_their_own_photos_and_a_rewritten_file_is_read_again(tmp_pat
     assert np.array_equal(api.correct(sources[0], method="as-shot"), photo("rocket"))
 
 
-def test_workers_that_are_left_unused_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(standby, "_SECONDS_KEPT", 0.01)
+def test_workers_that_are_left_unused_end():
     with standby.standing_by("cpu", print) as workers:
         pass
     workers.expiry.join()

@@ -29,17 +29,17 @@ sys.addaudithook(watch)
 """
 
 
-def test_a_second_look_decodes_nothing_and_loads_no_torch_even_after_a_move(wbapp, tmp_path):
-    folder = write_dng(tmp_path / "in/a.dng").parent
+def test_a_second_look_decodes_nothing_and_loads_no_torch_even_after_a_move(tmp_path):
+    folder = write_dng(tmp_path / "at-first/a.dng").parent
     write_image(folder / "b.jpg")
-    first = wbapp("estimate", folder, "--json").out
+    first = subprocess.check_output([*COMMAND, "estimate", folder, "--json"], text=True)
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
     watched = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
     moved = folder.rename(tmp_path / "moved")
     second = subprocess.check_output(
         [*COMMAND, "estimate", moved, "--json"], env=watched, text=True
     )
-    assert second == first.replace(str(folder), str(moved))
+    assert second == first.replace(folder.name, moved.name)
 
 
 def test_a_file_that_changes_is_estimated_again_even_if_its_size_and_time_stay(wbapp, tmp_path):

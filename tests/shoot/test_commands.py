@@ -22,6 +22,7 @@ from tests.files import (
     digests,
     fix,
     middle,
+    needs_links,
     needs_samples,
     photo,
     rate,
@@ -35,6 +36,7 @@ from wbapp.bundled import shipped_weights
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import angle, rg_to_rgb, unit
 from wbapp.colour.temperature import light_to_temperature, temperature_to_light
+from wbapp.errors import describe
 from wbapp.networks.classifier import Classifier
 
 QUICK = "--method", "grey-world"
@@ -102,7 +104,7 @@ def test_what_changed_is_done_again_but_replaced_only_when_asked(wbapp, shoot, t
     assert digests(out)["b.jpg"] == digests(out)["b-wb.jpg"]
 
 
-@pytest.mark.parametrize("through_link", [False, True])
+@pytest.mark.parametrize("through_link", [False, pytest.param(True, marks=needs_links)])
 def test_no_original_changes_when_the_output_is_the_source_folder(
     wbapp, shoot, tmp_path, through_link
 ):
@@ -142,10 +144,12 @@ def test_bad_files_are_named_and_stop_nothing(wbapp, shoot, tmp_path):
     ran = wbapp("correct", shoot, tmp_path / "gone.jpg", "--out", tmp_path / "out", *QUICK)
     assert ran.code == 1
     assert len(digests(tmp_path / "out")) == 3
+    with pytest.raises(FileNotFoundError) as missing:  # In the system's own words.
+        (tmp_path / "gone.jpg").stat()
     assert [line.rsplit(os.sep)[-1] for line in ran.err.splitlines()] == [
         "empty.nef: the file is empty",
         "half.jpg: the file is cut short or damaged",
-        "gone.jpg: no such file or directory",
+        f"gone.jpg: {describe(missing.value)}",
         "3 corrected, 3 failed.",
     ]
 

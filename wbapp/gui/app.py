@@ -51,12 +51,17 @@ def start(
     # for a busy worker.
     sys.setswitchinterval(0.0005)
     decoder = early_decoder()
-    from wbapp.gui.window import Window  # Half a second, in which the decoder gets ready.
+    # These take half a second, in which the decoder gets ready.
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    from wbapp.gui.window import Window
 
     app = QApplication(["wbapp"])
     app.setDesktopFileName("wbapp")
     theme.apply(app)
     window = Window(device, weights, decoder)
+    # A worker that collects one of Qt's objects can deadlock with this thread, so none may collect.
+    window.collector = GarbageCollector()
     if sys.platform == "darwin":
         app.installEventFilter(OpenWith(window))
     window.start(paths)

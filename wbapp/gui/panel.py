@@ -1,35 +1,15 @@
 """The column beside the photo. The plot stays in view above what scrolls, and can take it over."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from wbapp.gui.panels.answers import Answers
 
 _LEAST_WIDTH, _SHARE_WHEN_ENLARGED = 350, 0.55
-_PLOTS_SHARE, _ANSWERS_SHARE = 0.36, 0.28
+_PLOTS_SHARE, _ANSWERS_SHARE = 0.36, 0.24
 _ROOM_FOR_LARGE_ANSWERS = 800
-
-
-class _Scrolling(QScrollArea):
-    """It asks for the height of all that it holds, and so scrolls only on a short screen."""
-
-    def __init__(self, content: QWidget) -> None:
-        super().__init__()
-        self._content = content
-        self.setObjectName("panel")
-        self.setWidget(content)
-        self.setWidgetResizable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    def sizeHint(self) -> QSize:
-        return QSize(_LEAST_WIDTH, self._content.heightForWidth(self.width()))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            self.updateGeometry()
-        return super().event(event)
+_LINES_FOR_CONTROLS, _LINES_FOR_THE_VERDICT = 20, 4
 
 
 class Panel(QWidget):
@@ -49,9 +29,13 @@ class Panel(QWidget):
             below.addWidget(widget)
         scrolled.addWidget(answers)
         scrolled.addWidget(self._below, 1)
-        self.scrolling = _Scrolling(content)
-        column.addWidget(self.plots, 1)
-        column.addWidget(self.scrolling)
+        self.scrolling = QScrollArea(widgetResizable=True)
+        self.scrolling.setObjectName("panel")
+        self.scrolling.setWidget(content)
+        self.scrolling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scrolling.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        column.addWidget(self.plots, 1000)  # It takes all that `_share_height` allows it.
+        column.addWidget(self.scrolling, 1)
         advanced.hide()
         bar = self.scrolling.verticalScrollBar()
         self.setMinimumWidth(_LEAST_WIDTH + bar.sizeHint().width() + 24)
@@ -64,11 +48,14 @@ class Panel(QWidget):
         self._share_height()
 
     def _share_height(self) -> None:
-        height = self.height()
-        is_tall = height >= _ROOM_FOR_LARGE_ANSWERS and not self.is_enlarged
-        self._answers.lay_out(rows=2 if is_tall else 1, height=round(_ANSWERS_SHARE * height))
-        usual = max(round(_PLOTS_SHARE * height), self.plots.minimumSizeHint().height())
-        self.plots.setMaximumHeight(height if self.is_enlarged else usual)
+        height, line = self.height(), self.fontMetrics().lineSpacing()
+        rows = 2 if height >= _ROOM_FOR_LARGE_ANSWERS and not self.is_enlarged else 1
+        answers = round(_ANSWERS_SHARE * height) if rows == 2 else 6 * line
+        self._answers.lay_out(rows, answers)
+        plot: float = height - answers - _LINES_FOR_THE_VERDICT * line
+        if not self.is_enlarged:
+            plot = min(plot - _LINES_FOR_CONTROLS * line, _PLOTS_SHARE * height)
+        self.plots.setMaximumHeight(max(round(plot), self.plots.minimumSizeHint().height()))
 
     def enlarge(self, wanted: bool) -> None:
         splitter = self.parent()

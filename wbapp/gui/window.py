@@ -71,6 +71,7 @@ class Window(QMainWindow):
         """`decoder` is for the photo on screen, if one has been started already."""
         super().__init__()
         self.banner = Banner()
+        self.collector: object = None
         self._keeps_settings = True
         try:
             settings = Settings.load(self.banner.say)

@@ -11,6 +11,8 @@ from wbapp.photos.palette import Palette
 from wbapp.resolving.analysis import Analysis
 
 _AS_THE_CAMERA_SAYS = 4 * DEGREE
+_SATURATIONS_DIFFER_BY = 0.1
+"""Among renderings, which moves a frame of one strong colour as another light would."""
 _SUBJECTS_DIFFER_BY = 5 * DEGREE
 
 
@@ -31,7 +33,9 @@ def shift_between(own: Analysis, other: Analysis, *, same_frame_only: bool = Fal
     # A JPEG that its camera made from this RAW lies exactly its as-shot light away.
     raw, sign = (own, 1) if own.camera.is_sensor else (other, -1)
     stated = sign * light_to_chromaticity(raw.before, raw.camera)
-    return stated if np.linalg.norm(shift - stated) < _AS_THE_CAMERA_SAYS else shift
+    colourfulness = np.linalg.norm((other if own is raw else own).mean_chromaticity)
+    leeway = _AS_THE_CAMERA_SAYS + _SATURATIONS_DIFFER_BY * colourfulness
+    return stated if np.linalg.norm(shift - stated) < leeway else shift
 
 
 @lru_cache(8192)

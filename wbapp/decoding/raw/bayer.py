@@ -57,24 +57,32 @@ class Mosaic:
         averaged = cv2.merge([np.mean([small for small, _ in own], 0) for own in planes])
         return np.maximum(averaged, 0), cv2.merge([own[0][1] for own in planes])
 
-    def halved(self, pedestal: Array) -> Array:
+    def halved(self, gains: Array, pedestal: Array) -> Array:
         """Return one pixel for each 2 by 2 photosites, as 16 bits of (linear + pedestal) * UNIT."""
         height, width = (side // 2 for side in self.values.shape)
         result, scale = np.empty((height, width, 3), np.uint16), UNIT / self.full_scale
 
         def work(top: int, bottom: int) -> None:
-            start, end = max(top - 2, 0), min(bottom + 2, height)
+            start, end = max(top - 3, 0), min(bottom + 3, height)
             planes: list[list[Array]] = [[], [], []]
             for row in range(2):
                 pairs = self.values[2 * start + row : 2 * end : 2, : 2 * width]
                 for column, sites in enumerate(cv2.split(pairs.reshape(end - start, width, 2))):
                     colour = self.colours[row, column]
                     floor = self.blacks[row, column] - pedestal[colour] * self.full_scale
-                    roots = _roots(sites, np.float32(floor), np.float32(scale))
+                    roots = _roots(sites, np.float32(floor), np.float32(scale * gains[colour]))
                     # Each is moved to the middle of its cell, or it would colour every edge.
                     moved = cv2.sepFilter2D(roots, -1, _TO_THE_MIDDLE[column], _TO_THE_MIDDLE[row])
-                    planes[colour].append(moved[top - start : bottom - start])
-            means = [_squared(cv2.addWeighted(own[0], 0.5, own[-1], 0.5, 0), 1) for own in planes]
+                    planes[colour].append(moved)
+            (red,), greens, (blue,) = planes
+            green = cv2.addWeighted(greens[0], 0.5, greens[1], 0.5, 0)
+            # Red and blue have too few photosites for fine detail, and take green's.
+            red, blue = (
+                green + cv2.sepFilter2D(each - green, -1, _TENT / 2, _TENT / 2)
+                for each in (red, blue)
+            )
+            kept = (plane[top - start : bottom - start] for plane in (red, green, blue))
+            means = list(map(_squared, kept, 1 / gains))
             cv2.merge(means, result[top:bottom])
 
         in_strips(height, _STRIP_ROWS, work)

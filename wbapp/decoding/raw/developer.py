@@ -45,7 +45,7 @@ class Developer:
             # Noise reaches below black. Cut off there, it would tint the shadows once averaged.
             below = -np.quantile(self.photosites[::2, ::2] * gains, 0.001)
             pedestal = np.clip(1.5 * below, 0, 0.02) / gains
-            return mosaic.halved(pedestal) if half else mosaic.demosaic(gains, pedestal), pedestal
+            return (mosaic.halved if half else mosaic.demosaic)(gains, pedestal), pedestal
         if self._floats is not None and self._floats.ndim == 3:
             return (self._makers_crop(self._floats) * UNIT + 0.5).astype(np.uint16), np.zeros(3)
         pixels = self._by_libraw(self._gains, half=half)

@@ -113,6 +113,7 @@ class Answers(QWidget):
         columns = len(self.buttons) // rows
         for index, button in enumerate(self.buttons):
             button.fit_within(height // rows)
+            self._cells.removeWidget(button)
             self._cells.addWidget(button, *divmod(index, columns))
             self._cells.setColumnStretch(index, index < columns)
 

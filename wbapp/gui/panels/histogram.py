@@ -16,7 +16,7 @@ class Histogram(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.counts: Array | None = None
-        self.setMinimumHeight(48)
+        self.setMinimumHeight(36)
         self.setMaximumHeight(130)
         theme.describe_widget(self, "Histogram", "Red, green and blue after the correction")
 
