@@ -113,9 +113,9 @@ class Opening:
         overwrite: bool,
         out: Path | None = None,
         despite: str | None = None,
+        export_side: int | None = None,
         *,
         edits: bool,
-        export_side: int | None = None,
         **more: Any,
     ) -> AbstractContextManager["Run"]:
         from wbapp.cli.running import running

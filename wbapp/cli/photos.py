@@ -150,9 +150,7 @@ def correct(
     wanted = changes.options() | {
         "gamma": gamma, "exposure": _stops(exposure), "sharpen": sharpen, "denoise": denoise,
     }  # fmt: skip
-    with opening.run(
-        paths, "corrected", overwrite, out, None, edits=edits, export_side=size, **wanted
-    ) as run:
+    with opening.run(paths, "corrected", overwrite, out, None, size, edits=edits, **wanted) as run:
         export = Export(run.jobs, run.photos, Destination(out, how, replace_all=overwrite))
         run.deliver(export.run(run.batch), "Correcting")
 
@@ -190,7 +188,9 @@ def sidecar(
 
     wanted = changes.options() | {"exposure": _stops(exposure)}
     despite = editor if overwrite else None
-    with opening.run(paths, "written", overwrite, copies, despite, edits=edits, **wanted) as run:
+    with opening.run(
+        paths, "written", overwrite, copies, despite, None, edits=edits, **wanted
+    ) as run:
         hand_off = HandOff(
             editor, run.jobs, run.photos, run.shoot.dealings(), copies,
             with_copies=not no_copies, even_out=even_out, overwrite=overwrite,

@@ -70,7 +70,8 @@ class _MobileNet(nn.Module):
             for index, own in enumerate(_STAGES)
         )
         last = _Named(conv=_layer(160, 960, 1), bn1=nn.BatchNorm2d(960), act=hard_swish)
-        self.blocks = nn.ModuleList(nn.Sequential(*stage) for stage in ([first], *middle, [last]))
+        stages: list[list[nn.Module]] = [[first], *middle, [last]]
+        self.blocks = nn.ModuleList(nn.Sequential(*stage) for stage in stages)
 
     def forward(self, picture: Tensor) -> list[Tensor]:
         features, levels = functional.hardswish(self.bn1(self.conv_stem(picture))), []

@@ -1,5 +1,6 @@
 """The one thread that runs the estimators. Whatever is waiting goes through as a batch."""
 
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -31,7 +32,7 @@ class NetworkThread:
         self._last_used: Estimators | None = None
         self._waiting: list[_Request] = []
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed = self._is_limited = False
         self._warm_up: _Way | None = None
         self._thread: threading.Thread | None = None
 
@@ -85,8 +86,19 @@ class NetworkThread:
             self._last_used = estimators = self._estimators(weights)
             with suppress(Exception):  # Raised again for each photo that needs the method.
                 estimators.get(method)
+            self._keep_to_one_core()
             if batch := self._take(way):
                 self._answer(estimators, method, batch)
+
+    def _keep_to_one_core(self) -> None:
+        """The networks are too small to gain from more. OpenMP's limit binds this thread alone."""
+        if not self._is_limited and (torch := sys.modules.get("torch")):
+            with suppress(AttributeError):  # Another thread may be in the middle of importing it.
+                if torch.get_num_threads() > 1:  # Asked first, or torch would undo the limit.
+                    from threadpoolctl import threadpool_limits
+
+                    threadpool_limits(1, "openmp")
+                self._is_limited = True
 
     def _take(self, way: _Way) -> list[_Request]:
         with self._changed:

@@ -133,17 +133,17 @@ def _squared(roots: Array, factor: float) -> Array:
 
 def _interpolate(values: Array, is_red: Array, is_blue: Array) -> list[Array]:
     """Find green less red or blue, along rows or columns as it varies less, then spread it out."""
-    smoothed, doubts = [], []
+    smoothed: list[Array] = []
+    doubts = []
     for axis, turn in ((1, np.asarray), (0, np.transpose)):
         difference = cv2.filter2D(values, -1, turn(_DIFFERENCE))
         smoothed.append(cv2.filter2D(difference, -1, turn(_ALONG)))
         doubts.append(np.square(_roughness(difference, axis)))
     along_rows = cv2.pyrUp(doubts[1] / (doubts[0] + doubts[1]), dstsize=values.shape[::-1])
-    difference = cv2.subtract(smoothed[0], smoothed[1], smoothed[0])
-    difference *= along_rows
-    difference += smoothed[1]
-    at_red: Array = difference * is_red
-    at_blue: Array = difference * is_blue
+    blend: Array = cv2.subtract(smoothed[0], smoothed[1], smoothed[0])
+    blend *= along_rows
+    blend += smoothed[1]
+    at_red, at_blue = blend * is_red, blend * is_blue
     green = values + at_red
     green += at_blue
     red, blue = (cv2.sepFilter2D(known, -1, _TENT, _TENT) for known in (at_red, at_blue))
