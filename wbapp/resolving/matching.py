@@ -33,8 +33,10 @@ def shift_between(own: Analysis, other: Analysis, *, same_frame_only: bool = Fal
     # A JPEG that its camera made from this RAW lies exactly its as-shot light away.
     raw, sign = (own, 1) if own.camera.is_sensor else (other, -1)
     stated = sign * light_to_chromaticity(raw.before, raw.camera)
-    colourfulness = np.linalg.norm((other if own is raw else own).mean_chromaticity)
-    leeway = _AS_THE_CAMERA_SAYS + _SATURATIONS_DIFFER_BY * colourfulness
+    leeway = _AS_THE_CAMERA_SAYS
+    if same_frame_only:  # With the RAW's name and time, it is all but surely the camera's.
+        colour = (other if own is raw else own).mean_chromaticity
+        leeway += _SATURATIONS_DIFFER_BY * float(np.linalg.norm(colour))
     return stated if np.linalg.norm(shift - stated) < leeway else shift
 
 
