@@ -34,7 +34,7 @@ def shift_between(own: Analysis, other: Analysis, *, same_frame_only: bool = Fal
     raw, sign = (own, 1) if own.camera.is_sensor else (other, -1)
     stated = sign * light_to_chromaticity(raw.before, raw.camera)
     leeway = _AS_THE_CAMERA_SAYS
-    if same_frame_only:  # With the RAW's name and time, it is all but surely the camera's.
+    if same_frame_only:  # A JPEG of the very same frame is all but surely the camera's.
         colour = (other if own is raw else own).mean_chromaticity
         leeway += _SATURATIONS_DIFFER_BY * float(np.linalg.norm(colour))
     return stated if np.linalg.norm(shift - stated) < leeway else shift
