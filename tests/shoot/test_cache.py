@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import Future
+from dataclasses import replace
 from unittest.mock import Mock
 
 import platformdirs
@@ -12,10 +13,11 @@ import pytest
 from tests.files import COMMAND, DAYLIGHT, TUNGSTEN, write_dng, write_image
 from wbapp.colour.lights import CameraLight, angle
 from wbapp.decoding.identity import identify
+from wbapp.errors import PhotoError
 from wbapp.estimators.estimate import Estimate
 from wbapp.networks.catalogue import Weights
 from wbapp.workers import jobs
-from wbapp.workers.analyser import Analyser, Request
+from wbapp.workers.analyser import Analyser, Request, check_unchanged
 from wbapp.workers.cache import Cache
 from wbapp.workers.network_thread import NetworkThread
 
@@ -27,6 +29,15 @@ def watch(event, details):
         os._exit(9)
 sys.addaudithook(watch)
 """
+
+
+def test_a_photo_that_a_cloud_drive_touches_while_it_is_read_is_not_refused(tmp_path):
+    identity = identify(path := write_dng(tmp_path / "a.dng"))
+    fetched = replace(identity, signature=(*identity.signature[:2], 0))
+    check_unchanged(path, fetched)
+    write_dng(path, orientation=6)
+    with pytest.raises(PhotoError, match="changed while"):
+        check_unchanged(path, fetched)
 
 
 def test_a_second_look_decodes_nothing_and_loads_no_torch_even_after_a_move(tmp_path):
