@@ -1,4 +1,4 @@
-"""Peak memory, as proportional set size, against the number of files, and against the size of one.
+"""Peak memory against the number of files, and against the size of one.
 
 python benchmarks/memory.py
 """
@@ -48,9 +48,7 @@ def main() -> None:
                 print(f"Window, {count} files: {cost.megabytes:.0f} MB", flush=True)
         for width, height in _LARGE if "large" in given.jobs else ():
             source = tile_dng(raw, work / "large.dng", width, height)
-            cost = measure(
-                [*WBAPP, "correct", source, "--out", work / "large", "--overwrite"], pss=True
-            )
+            cost = measure([*WBAPP, "correct", source, "--out", work / "large", "--overwrite"])
             print(f"One RAW of {width * height / 1e6:.0f} MP: {cost.megabytes:.0f} MB", flush=True)
 
 
