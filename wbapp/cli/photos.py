@@ -189,7 +189,7 @@ def sidecar(
     wanted = changes.options() | {"exposure": _stops(exposure)}
     despite = editor if overwrite else None
     with opening.run(
-        paths, "written", overwrite, copies, despite, None, edits=edits, **wanted
+        paths, "written", overwrite, copies, despite, export_side=None, edits=edits, **wanted
     ) as run:
         hand_off = HandOff(
             editor, run.jobs, run.photos, run.shoot.dealings(), copies,

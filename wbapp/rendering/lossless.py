@@ -1,4 +1,4 @@
-"""16-bit PNG and TIFF files, compressed by ISA-L, which is four times as fast as zlib."""
+"""16-bit PNG and TIFF files, compressed by ISA-L, which is several times as fast as zlib."""
 
 import io
 import struct

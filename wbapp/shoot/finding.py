@@ -75,7 +75,9 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
     """A file that is named is always tried. In a folder, only what looks like a photo is."""
     search, seen = Search(), set()
     names_in = cache(_names_in)
-    paths = [_as_listed(path, names_in(path.parent)) for path in paths]
+    paths = [
+        _as_listed(path, names_in(path.parent)) if os.path.isfile(path) else path for path in paths
+    ]
     for path in paths:
         found = _walk(path, recursive, out, search) if os.path.isdir(path) else [PhotoFile(path)]
         if not found:
@@ -90,14 +92,14 @@ def find_photos(paths: Sequence[Path], *, recursive: bool, out: Path | None = No
 
 
 def _names_in(folder: Path) -> set[str]:
-    with suppress(OSError, ValueError):
+    with suppress(OSError):
         return set(os.listdir(folder))
     return set()
 
 
 def _as_listed(path: Path, names: set[str]) -> Path:
     """Windows and macOS open img_1.jpg for IMG_1.JPG, but edits are kept under the true name."""
-    if path.name in names or not os.path.isfile(path):
+    if path.name in names:
         return path
     alike = (path.with_name(name) for name in names if folded(name) == folded(path.name))
     return next(alike, path)

@@ -91,7 +91,7 @@ def fit_grade(photo: Photo, edit: Edit, working_space: str) -> Grade:
 def _robust_least_squares(
     misses: Callable[[Array], Array], slopes: Callable[[Array], Array]
 ) -> Array:
-    """Gauss-Newton on a soft L1 loss. Importing scipy's takes longer than twenty of these fits."""
+    """Gauss-Newton on a soft L1 loss. Importing scipy's takes longer than several of these fits."""
 
     def softened(found: Array) -> Array:
         return np.sqrt(1 + np.square(found / _SOFTENED_BEYOND))
