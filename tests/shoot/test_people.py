@@ -90,7 +90,7 @@ def test_the_single_balance_is_the_light_on_the_people(tmp_path):
 
 @needs_samples
 def test_a_sphere_has_no_seam():
-    source = SAMPLES.parent / "inputs/sphere.jpg"
+    source = SAMPLES.parent / "inputs/fixed/sphere.jpg"
     corrected = api.correct(source, mixed="on").astype(float)
     left, right = (corrected[:, column].mean(0) for column in (0, -1))
     assert np.linalg.norm(np.subtract(*rgb_to_chromaticity(np.array([left, right])))) < DEGREE / 2

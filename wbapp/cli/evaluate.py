@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from wbapp.lab.training.recipes import Recipe
     from wbapp.networks.catalogue import Weights
 
+Validation = Annotated[
+    bool, Option("--validation", help="Score ordinary photos' validation split, not the test.")
+]
 Table = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write the table here too.")]
 Plot = Annotated[
     Path | None, Option(metavar="FILE", help="Draw the figure here, as .png, .svg or .pdf.")
@@ -90,9 +93,7 @@ def evaluate(
     spectra: Spectra = None,
     mappings: MappingsOption = None,
     runs: Runs = Path("runs"),
-    validation: Annotated[
-        bool, Option("--validation", help="Score ordinary photos' validation split, not the test.")
-    ] = False,
+    validation: Validation = False,
     whole: Annotated[
         bool, Option("--whole", help="Score all the photos of a set that no model trained on.")
     ] = False,

@@ -7,7 +7,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, WeightsOption, tell
-from wbapp.cli.evaluate import Plot, Runs, Table, check_outputs, classifier_recipe, raw_classifier
+from wbapp.cli.evaluate import (
+    Plot,
+    Runs,
+    Table,
+    Validation,
+    check_outputs,
+    classifier_recipe,
+    raw_classifier,
+)
 from wbapp.cli.train import Data, MappingsOption, Seed, Settings, Spectra, StartFrom, find_recipe
 from wbapp.errors import UserError
 from wbapp.process import prepare_decoding
@@ -24,6 +32,7 @@ class Study(StrEnum):
     series = "series"
     looks = "looks"
     following = "following"
+    shoots = "shoots"
     robustness = "robustness"
     lamps = "lamps"
     masks = "masks"
@@ -31,7 +40,7 @@ class Study(StrEnum):
 
 
 _WITHOUT_A_FIGURE = {
-    *(Study.series, Study.looks, Study.following),
+    *(Study.series, Study.looks, Study.following, Study.shoots),
     *(Study.robustness, Study.lamps, Study.underwater),
 }
 
@@ -52,17 +61,19 @@ def study(
     table: Table = None,
     plot: Plot = None,
     seed: Seed = 0,
+    validation: Validation = False,
     device: DeviceOption = DeviceChoice.auto,
     overwrite: Overwrite = False,
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
     from wbapp.estimators.methods import DEFAULT_METHOD, Estimators
-    from wbapp.lab.evaluation import ablations, following, insight, lamps, real_use, shoots
+    from wbapp.lab.evaluation import ablations, following, insight, lamps, real_use, series, shoots
     from wbapp.lab.evaluation.lights import unseen_by
     from wbapp.lab.evaluation.report import Report
     from wbapp.lab.evaluation.underwater import under_water
     from wbapp.lab.training.labelled import load_sets
     from wbapp.lab.training.loop import Run
+    from wbapp.lab.training.scenes import Split
     from wbapp.lab.training.spectra import simulate
     from wbapp.networks.catalogue import Weights
     from wbapp.networks.classifier import Classifier
@@ -77,8 +88,8 @@ def study(
         Study.patches: insight.patches,
         Study.tsne: insight.tsne,
         Study.failures: insight.failures,
-        Study.series: shoots.series,
-        Study.looks: shoots.looks,
+        Study.series: series.series,
+        Study.looks: series.looks,
         Study.following: following.following,
     }
     if name not in _WITHOUT_A_FIGURE:
@@ -103,6 +114,13 @@ def study(
         elif name == Study.underwater:
             images = unseen_by(Classifier.load(raw_classifier(estimators.weights)), load_sets(data))
             result = under_water(estimators.get(DEFAULT_METHOD), images)
+        elif name == Study.shoots:
+            sets = [folder for folder in data if (folder / "labels.csv").exists()]
+            model = Classifier.load(raw_classifier(estimators.weights))
+            images = unseen_by(model, load_sets(sets)) if sets else []
+            photos = [folder for folder in data if folder not in sets]
+            split: Split = "validation" if validation else "test"
+            result = shoots.score_shoots(photos, images, split, kind, weights or [])
         elif name == Study.robustness:
             result = real_use.robustness(data, estimators)
         else:

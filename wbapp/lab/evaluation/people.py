@@ -37,7 +37,7 @@ _SMALL_FACES = 20, 50
 _NEVER_SKIN = "sky", "plants", "ground", "building", "wall", "floor", "furniture"
 
 
-def _by_group(folder: Path, split: Split) -> dict[str, list[Path]]:
+def by_group(folder: Path, split: Split) -> dict[str, list[Path]]:
     rows = read_table(folder / "groups.csv", ["file", "group"])
     groups, found = {row.text("file"): row.text("group") for row in rows}, defaultdict(list)
     for path in find_photos([folder], split):
@@ -61,7 +61,7 @@ def score_skin(folders: Sequence[Path], estimators: Estimators, split: Split) ->
         raise UserError("add a folder of photos with masks and no people, to lay small faces on")
     report = Report(["photos", "measure", "count", "per cent"])
     for folder in portraits:
-        for group, paths in _by_group(folder, split).items():
+        for group, paths in by_group(folder, split).items():
             found = defaultdict(list)
             for index, path in enumerate(paths):
                 for pose, is_found in _poses(path, empty[index % len(empty)], estimators):
@@ -119,7 +119,7 @@ def score_portraits(folders: Sequence[Path], estimators: Estimators, split: Spli
     scores = {
         group: np.array([each for path in paths for each in _relit(path, estimators)], float)
         for folder in folders
-        for group, paths in _by_group(folder, split).items()
+        for group, paths in by_group(folder, split).items()
     }
     for group, own in scores.items():
         rest = np.concatenate([each for each in scores.values() if each is not own] or [own])
