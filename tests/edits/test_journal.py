@@ -244,7 +244,7 @@ def test_a_bad_row_is_mended_from_the_journal_or_else_costs_that_row_alone(sourc
     execute(mirror_path(), spoil, "fix")
     assert fixed_light(source) == WARM
     (source.parent / JOURNAL).unlink()
-    execute(mirror_path(), spoil, "stand_in")
+    execute(mirror_path(), spoil, "observation")
     with window(source) as shoot:
         assert "damaged" in shoot.trouble[0] and shoot[source].applied == WARM
 

@@ -99,7 +99,7 @@ def test_the_gui_thread_neither_regroups_nor_uses_a_database(start, wedding, mon
 
         return call
 
-    monkeypatch.setattr(resolve, "group", noted("group", resolve.group))
+    monkeypatch.setattr(resolve, "Grouping", noted("group", resolve.Grouping))
     monkeypatch.setattr(sqlite3, "connect", noted("database", sqlite3.connect))
     monkeypatch.setattr(Cache, "_use", noted("database", Cache._use))
     user = start(wedding)

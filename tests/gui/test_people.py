@@ -25,8 +25,10 @@ def skin_of(entry):
 
 def test_a_face_is_balanced_on_and_matched_to(user):
     first, follower, other, _ = user.shoot.entries
-    assert user.window.offers.reached.text() == "1 will follow, 2 will learn from it"
+    assert user.window.offers.reached.text() == "1 will follow, others may learn from it"
     user.type_into(user.window.controls.temperature.number, 6000)
+    assert user.window.offers.reached.text() == "1 followed"
+    assert user.window.last_change.text() == "Light: 1 photo changed, and 1 followed."
     assert follower.result.is_led and hue_of(skin_of(first)) > PREFERRED_HUE + 10
     user.press("Shift+F")
     user.click(user.picture, user.spot(*CHEEK[::-1]))

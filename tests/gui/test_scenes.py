@@ -209,6 +209,9 @@ def test_the_window_learns_a_look_and_offers_it_from_then_on(start, tmp_path):
     user.window.close()
     again = start(shoot_frame(tmp_path / "new/a.dng", view("motorcycle", 0), 6500, None))
     again.wait(lambda: again.window.controls.look.findText("Warm") > 0)
-    neutral = again.shoot.current.analysis.suggested
+    neutral = again.shoot.current.analysis.estimate.light
     again.choose(again.window.controls.look, "Warm")
     assert light_to_mired(again.editing.light, CAMERA)[0] < light_to_mired(neutral, CAMERA)[0] - 8
+    again.type_into(again.window.controls.temperature.number, 8000)
+    again.window.menus.actions["add_to_look"].trigger()
+    again.wait(lambda: "Warm now rests on 17." in again.window.banner.label.text())

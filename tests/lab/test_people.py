@@ -3,7 +3,6 @@ import pytest
 import torch
 
 from tests.files import photo, write_image
-from tests.lab.sets import write_set
 from tests.lab.test_semantic import HALVES
 from wbapp.lab.training.parties import at_a_party
 from wbapp.lab.training.scenes import split_of_name
@@ -47,13 +46,18 @@ def test_relit_portraits_are_scored_by_group(wbapp, portraits):
     assert row[:2] == ["Crew", "4"] and float(row[2]) < 6 and float(row[6]) < float(row[5])
 
 
-def test_the_study_of_following_shows_a_taste_being_learned(wbapp, tmp_path, monkeypatch):
-    labelled = write_set(tmp_path / "set", 12)
-    assert "needs 66 unseen images" in wbapp("study", "following", labelled).err
-    monkeypatch.setattr("wbapp.lab.evaluation.following._FRAMES_A_DAY", 12)
-    rows = wbapp("study", "following", labelled).out.splitlines()
-    no_fix, three = map(float, rows[-2].split()[-5:-3])
-    assert three < 0.7 * no_fix
+def test_made_up_days_are_scored_through_files(wbapp, portraits, tmp_path, monkeypatch):
+    monkeypatch.setattr("wbapp.lab.evaluation.shoots.PACES", {"quick": (2, 16, 20.0)})
+    monkeypatch.setattr("wbapp.lab.evaluation.shoots._DRAWS", 1)
+    people, outdoors = masked_set(tmp_path / "a", "person"), masked_set(tmp_path / "b", "sky")
+    (people / "classes.txt").write_text("1\tbackground\n3\tperson\n")
+    rooms = write_image(tmp_path / f"rooms/{HELD_OUT}.jpg", photo("coffee")).parent
+    assert "needs outlined people" in wbapp("study", "shoots", rooms).err
+    lines = wbapp("study", "shoots", people, outdoors, rooms, portraits).out.splitlines()
+    figures = {" ".join(line.split()[:-1]): float(line.split()[-1]) for line in lines[1:]}
+    with_taste = figures["RAW, quick a taste, no fix, mired"]
+    assert figures["RAW, quick a taste, with its look, mired"] < with_taste
+    assert "Crew mired from Neutral to Natural" in figures
 
 
 def test_a_party_changes_some_photos_and_keeps_all_in_range():

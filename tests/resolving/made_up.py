@@ -27,6 +27,7 @@ CENTRES = unit(
 
 def analysis(mired, taken=0.0, camera="A", *, width=10.0, before=DAYLIGHT, or_else=None, **facts):
     hills = (np.exp(-0.5 * ((MIREDS - at) / width) ** 2) for at in (mired, or_else or mired))
+    before = before or CAMERA.light(CAMERA.daylight)  # As for a file that states no balance.
     shape = sum(hills) * np.exp(-0.5 * (TINTS / 8) ** 2) + 1e-6
     estimate = summarise(CENTRES, shape / shape.sum(), Calibration(1.5, 2.8))
     return Analysis(Facts((1, 1), camera, taken, **facts), CAMERA, before, estimate)
@@ -56,7 +57,7 @@ def mireds(shoot):
 
 def estimated(shoot):
     """The mireds of the neutral look."""
-    return np.array([light_to_mired(entry.analysis.suggested, CAMERA)[0] for entry in shoot])
+    return np.array([light_to_mired(entry.analysis.estimate.light, CAMERA)[0] for entry in shoot])
 
 
 def scenes(shoot):

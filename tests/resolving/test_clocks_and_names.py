@@ -31,9 +31,12 @@ def test_scenes_go_by_the_zones_that_cameras_state(wbapp, tmp_path, second, scen
     assert len({each["scene"] for each in wbapp("estimate", tmp_path, "--json").objects}) == scenes
 
 
-@pytest.mark.parametrize("ending", ["RAW-01.COVER", "RAW-01.MP.COVER"])
-def test_a_pixel_phones_raw_and_jpeg_are_one_photo(tmp_path, ending):
-    raw = shoot_frame(tmp_path / "PXL_1.RAW-02.ORIGINAL.dng", view("motorcycle", 0), 5000, 0)
+@pytest.mark.parametrize(
+    ("of_raw", "ending"),
+    [(".RAW-02.ORIGINAL", "RAW-01.COVER"), ("", "MP"), (".NIGHT.RAW-02", "NIGHT.RAW-01.MP")],
+)
+def test_a_pixel_phones_raw_and_jpeg_are_one_photo(tmp_path, of_raw, ending):
+    raw = shoot_frame(tmp_path / f"PXL_1{of_raw}.dng", view("motorcycle", 0), 5000, 0)
     for name in (f"PXL_1.{ending}.jpg", f"PXL_2.{ending}.jpg"):
         jpeg = write_image(tmp_path / name, api.correct(raw))
         set_exif(jpeg, {"Exif.Photo.DateTimeOriginal": clock(0)})

@@ -8,40 +8,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.files import CAMERA
-from tests.resolving.made_up import analysis, estimated, mireds, set_mired, shoot_of
+from tests.resolving.made_up import analysis, mireds, shoot_of
 from wbapp.colour.camera import TYPICAL
 from wbapp.colour.chromaticity import light_to_chromaticity
-from wbapp.colour.locus import chromaticity_to_mired
+from wbapp.colour.locus import chromaticity_to_mired, moved, steps_between
 from wbapp.colour.skin import PREFERRED_HUE, hue_of, lifelessness, step_to_preferred
 from wbapp.colour.temperature import mired_to_light
 from wbapp.photos.skin import MASK_SIDE, Patch, Skin
-from wbapp.resolving.decision import Reach
 from wbapp.resolving.look import NEUTRAL
 from wbapp.shoot import changes
 
 YELLOWISH, PREFERRED = (0.42, -0.01), (0.36, -0.09)
 
 
-def portrait(mired, taken=0.0, skin=YELLOWISH, share=0.1, **more):
-    """`skin` is its chromaticity once the estimate has been divided out."""
+def portrait(mired, taken=0.0, skin=YELLOWISH, share=0.1, whites=(0, 0), **more):
+    """`skin` and `whites` are chromaticities once the estimate has been divided out."""
     plain = analysis(mired, taken, **more)
     colour = tuple((plain.chromaticity + skin).tolist())
     found = Skin.of(np.ones((MASK_SIDE,) * 2, bool), [Patch((0, 0, 1, 1), share, colour, 0.2)])
-    return replace(plain, estimate=replace(plain.estimate, skin=found))
+    return replace(plain, estimate=replace(plain.estimate, skin=found, to_whites=whites))
 
 
 def skin_of(entry):
     return entry.skin.colour - light_to_chromaticity(entry.applied, CAMERA)
-
-
-def day(count=30, seed=0):
-    """Scenes of one photo each, under all sorts of light."""
-    lights = np.random.default_rng(seed).uniform(160, 340, count)
-    return shoot_of(*(analysis(at, 900 * index) for index, at in enumerate(lights)))
-
-
-def without_camera(mired):
-    return {"before": CAMERA.light(CAMERA.daylight), "mired": mired}
 
 
 @given(st.floats(60, 450), st.floats(-25, 25))
@@ -56,27 +45,52 @@ def test_the_skin_picker_gives_any_skin_the_preferred_hue(amber, green):
     assert hue_of(skin - step_to_preferred(skin)) == pytest.approx(PREFERRED_HUE, abs=4)
 
 
-@given(st.floats(0.2, 0.6), st.floats(-0.3, 0.03))
-def test_skin_moves_towards_the_preferred_hue_and_never_past_it(amber, slope):
-    (entry,) = shoot_of(portrait(skin=(amber, slope * amber), **without_camera(250)))
-    before, after = hue_of(np.array([amber, slope * amber])), hue_of(skin_of(entry))
-    assert min(before, PREFERRED_HUE) - 0.5 <= after <= before + 0.01
+def step_of(shoot):
+    """Return the mired and tint from the first photo's estimate to what it gets."""
+    entry = shoot.entries[0]
+    applied = light_to_chromaticity(entry.applied, CAMERA)
+    return steps_between(entry.alone.chromaticity[None], applied[None])[0]
 
 
-def test_yellowish_skin_is_cooled_by_how_much_there_is_and_neutral_leaves_it():
-    def cooled(share, look=None):
-        shoot = shoot_of(portrait(share=share, **without_camera(250)))
+def test_the_whites_count_by_the_presence_of_people_and_neutral_leaves_them():
+    def step(share, look=None):
+        start = analysis(250).chromaticity
+        whites = tuple(moved(start[None], np.array([[40, -10]]))[0] - start)
+        shoot = shoot_of(portrait(250, 0, (0.5, -0.1), share, whites, before=None))
         shoot.make(changes.set_look(shoot.entries, look))
-        return (mireds(shoot) - estimated(shoot))[0]
+        return step_of(shoot)
 
-    assert 3 < cooled(0.004) < 0.6 * cooled(0.1) and 12 < cooled(0.1) < 22
-    assert cooled(0.1, NEUTRAL) == 0
+    assert step(0.1) == pytest.approx([23.2, -1.8], abs=0.3)
+    assert step(0.025 / 4) == pytest.approx(step(0.1) / 2, abs=0.2)
+    assert not step(0.1, NEUTRAL).any()
 
 
-@given(st.floats(-0.4, 0.6), st.floats(-0.2, 0.3))
-def test_no_estimate_leaves_skin_green_blue_or_grey(amber, green):
-    (entry,) = shoot_of(portrait(250, skin=(amber, green)))
+def test_scenery_gets_no_step_to_its_whites_unless_people_were_just_there():
+    plain = analysis(250, before=None)
+    scenery = replace(plain, estimate=replace(plain.estimate, to_whites=(0.2, 0)))
+    assert not step_of(shoot_of(scenery)).any()
+    assert step_of(shoot_of(scenery, portrait(250, 20, PREFERRED, before=None)))[0] > 4
+
+
+@given(st.floats(0.08, 0.6), st.floats(-0.1, 0.06))
+def test_an_estimate_that_is_a_little_off_leaves_no_skin_green_blue_or_grey(amber, green):
+    (entry,) = shoot_of(portrait(250, skin=(amber, green), before=None))
     assert lifelessness(skin_of(entry)) < 1
+
+
+ANYTHING = st.tuples(st.floats(-6, 6), st.floats(-6, 6))
+
+
+@given(st.lists(st.tuples(st.floats(110, 400), st.floats(90, 450), ANYTHING, ANYTHING), max_size=4))
+def test_no_automatic_result_leaves_the_range_around_the_estimate_and_the_camera(photos):
+    for entry in shoot_of(*(
+        portrait(at, second, skin, 0.1, whites, before=mired_to_light(camera, 0, CAMERA))
+        for second, (at, camera, skin, whites) in enumerate(photos)
+    )):  # fmt: skip
+        lights = entry.applied, entry.analysis.estimate.light, entry.analysis.before
+        points = np.array([light_to_chromaticity(each, CAMERA) for each in lights])
+        applied, *ends = chromaticity_to_mired(points)
+        assert (np.abs(applied - applied.clip(np.min(ends, 0), np.max(ends, 0))) < (81, 26)).all()
 
 
 def test_a_wide_shot_and_portraits_of_two_people_get_one_balance():
@@ -85,11 +99,11 @@ def test_a_wide_shot_and_portraits_of_two_people_get_one_balance():
 
 
 def test_the_camera_is_leaned_on_unless_it_is_far_off():
-    def moved(camera):
-        shoot = shoot_of(analysis(330, before=mired_to_light(camera, 0, CAMERA)))
-        return (mireds(shoot) - estimated(shoot))[0]
+    def step(mired, tint):
+        return step_of(shoot_of(analysis(330, before=mired_to_light(mired, tint, CAMERA))))
 
-    assert moved(300) == pytest.approx(-9, abs=2) and abs(moved(130)) < 4
+    assert step(300, 10) == pytest.approx([-9, 5.7], abs=1) and abs(step(130, 0)[0]) < 8
+    assert step(330, -10)[1] == pytest.approx(-5.7, abs=1)
 
 
 @pytest.mark.parametrize(("set_to", "was_measured", "is_kept"), [
@@ -117,46 +131,6 @@ def test_smoothing_keeps_the_ends_of_a_steady_ramp():
     assert mireds(shoot)[[0, -1]] == pytest.approx(ramp[[0, -1]], abs=4)
 
 
-def test_three_fixes_teach_a_taste_to_the_whole_shoot():
-    shoot = day()
-    before = mireds(shoot)
-    for index in (2, 14, 25):
-        set_mired(shoot, index, before[index] + 25)
-    assert np.abs(mireds(shoot) - before - 25).mean() < 8
-
-
-def test_fixes_that_disagree_and_a_wild_one_hardly_move_the_shoot():
-    shoot = day()
-    before = mireds(shoot)
-    set_mired(shoot, 7, before[7] + 150)
-    assert np.abs(np.delete(mireds(shoot) - before, 7)).max() < 3
-    for index, error in ((2, 12), (3, -12), (20, 10), (21, -10)):
-        set_mired(shoot, index, before[index] + error)
-    assert np.abs(np.delete(mireds(shoot) - before, [2, 3, 7, 20, 21])).mean() < 3
-
-
-def test_a_fix_holds_through_steady_shooting_and_lets_go_across_long_pauses():
-    def moved(seconds):
-        shoot = shoot_of(*(analysis(250, seconds * index) for index in range(60)))
-        before = mireds(shoot)
-        set_mired(shoot, 0, before[0] + 120)
-        assert len(shoot.scenes) == 1
-        return (mireds(shoot) - before)[-1]
-
-    assert moved(60) == pytest.approx(120, abs=2) and abs(moved(400)) < 3
-
-
-@pytest.mark.parametrize("reach", [Reach.photo, Reach.scene, Reach.shoot])
-def test_the_reach_that_is_told_before_a_fix_is_what_moves(reach):
-    times = 0, 10, 20, 5000, 5010, 400_000
-    shoot = shoot_of(*(analysis(250, taken) for taken in times))
-    told, before = shoot.resolution.reach_of(shoot.entries[0].path, reach), mireds(shoot)
-    set_mired(shoot, 0, 275, reach=reach)
-    moved = [entry.path for entry, by in zip(shoot, mireds(shoot) - before, strict=True) if by]
-    assert moved[1:] == told.followers + told.pupils
-    assert len(moved) == {Reach.photo: 1, Reach.scene: 3, Reach.shoot: 5}[reach]
-
-
 def test_the_flag_marks_a_bounded_share_and_says_why():
     unsure = shoot_of(*(analysis(250, 900 * index, width=80) for index in range(40)))
     assert sum(entry.needs_a_look for entry in unsure) == 6
@@ -164,3 +138,12 @@ def test_the_flag_marks_a_bounded_share_and_says_why():
     shoot = shoot_of(*usual, portrait(190, 90_000, (0.8, 0)))
     (flagged,) = (entry for entry in shoot if entry.needs_a_look)
     assert flagged is shoot.entries[-1] and "skin has an unusual colour" in flagged.verdict
+
+
+def test_the_flag_takes_the_most_doubtful_and_those_furthest_from_their_camera():
+    widths = np.linspace(45, 120, 30)
+    shoot = shoot_of(*(analysis(250, 5000 * i, width=x, before=None) for i, x in enumerate(widths)))
+    assert [index for index, entry in enumerate(shoot) if entry.needs_a_look] == [*range(25, 30)]
+    cameras = [mired_to_light(180 if index in (3, 17) else 245, 0, CAMERA) for index in range(24)]
+    shoot = shoot_of(*(analysis(250, 5000 * i, before=x) for i, x in enumerate(cameras)))
+    assert [index for index, entry in enumerate(shoot) if entry.needs_a_look] == [3, 17]

@@ -18,6 +18,7 @@ from wbapp.resolving import review
 from wbapp.resolving.decision import Reach
 from wbapp.resolving.look import MOOD, NEUTRAL
 from wbapp.resolving.resolve import resolve
+from wbapp.resolving.wording import verdict_on
 from wbapp.shoot import changes
 
 SUNNY = {"iso": 100, "aperture": 8, "shutter": 1 / 500}
@@ -95,14 +96,7 @@ def test_a_scene_settles_its_doubtful_photo_and_lessens_the_scatter():
     doubtful = shoot.entries[-1]
     assert doubtful.alone.estimate.peaks and not doubtful.needs_a_look
     assert mireds(shoot)[-1] == pytest.approx(250, abs=8)
-    assert 0.2 * noisy.std() < estimated(shoot)[:-1].std() < 0.8 * noisy.std()
-
-
-@pytest.mark.parametrize("evidence", [{"balance_was_auto": True}, SUNNY, {"flash": True}])
-def test_the_cameras_readings_tip_a_doubtful_photo_and_not_a_sure_one(evidence):
-    doubtful, sure = (shoot_of(analysis(340, or_else=other, **evidence)) for other in (180, None))
-    assert estimated(doubtful)[0] < estimated(shoot_of(analysis(340, or_else=180)))[0] - 15
-    assert estimated(sure)[0] == pytest.approx(340, abs=2)
+    assert mireds(shoot)[:-1].std() < 0.4 * noisy.std()
 
 
 def test_a_set_balance_is_kept_or_overruled_for_its_whole_scene():
@@ -113,6 +107,25 @@ def test_a_set_balance_is_kept_or_overruled_for_its_whole_scene():
     wrong = shoot_of(*run(330, 0, **set_by_hand))
     assert all(angle(entry.applied, own) > 10 for entry in wrong)
     assert "set in the camera seems wrong" in wrong.entries[0].verdict
+
+
+def test_the_look_does_not_lean_towards_a_setting_that_it_calls_wrong():
+    shoot = shoot_of(*run(280, 0, before=mired_to_light(210, 0, CAMERA), balance_was_set=True))
+    assert "seems wrong" in shoot.entries[0].verdict
+    assert mireds(shoot) == pytest.approx(estimated(shoot), abs=0.1)
+
+
+@pytest.mark.parametrize(("shutter", "is_kept"), [(8, True), (1 / 60, False)])
+def test_a_balance_set_for_a_night_sky_is_kept(shutter, is_kept):
+    own, exposure = mired_to_light(250, 0, CAMERA), {"iso": 3200, "aperture": 2.8}
+    shoot = shoot_of(analysis(130, before=own, balance_was_set=True, shutter=shutter, **exposure))
+    assert (shoot.entries[0].applied == own) == is_kept
+
+
+def test_one_room_over_thirteen_minutes_is_one_scene():
+    frames = zip((300, 262, 318, 285, 255), (0, 150, 420, 600, 780), (1, 2, 1, 3, 2), strict=True)
+    room = (analysis(at, when, **DIM | {"iso": 1600 * gain}) for at, when, gain in frames)
+    assert scenes(shoot_of(*room)) == [1] * 5
 
 
 def test_the_cameras_mode_is_read_from_the_file(tmp_path):
@@ -142,10 +155,10 @@ def test_a_scene_follows_a_fix_and_a_similar_one_less_and_one_undo_takes_it_back
     set_mired(shoot, 4, 335, reach=Reach.photo)
     before = mireds(shoot)
     summary = set_mired(shoot, 0, 290).summary
-    assert summary == "Light: 1 photo changed, 2 followed, and 4 learned from it."
+    assert summary == "Light: 1 photo changed, 2 followed, and 2 learned from it."
     moved = mireds(shoot) - before
-    assert moved[:3] == pytest.approx(-38, abs=6) and not moved[[3, 4]].any()
-    assert -32 < moved[5] < moved[7] - 5 < -5
+    assert moved[:3] == pytest.approx(290 - before[0], abs=2) and not moved[[3, 4]].any()
+    assert -30 < moved[5] < -8 and abs(moved[7]) < 2
     shoot.undo()
     assert np.array_equal(mireds(shoot), before)
 
@@ -185,7 +198,7 @@ def test_a_time_lapse_is_smooth_keeps_its_trend_and_runs_through_its_keyframes()
     set_mired(shoot, 50, 310)
     keyed = mireds(shoot)
     assert keyed[[10, 50]] == pytest.approx([170, 310], abs=0.1)
-    assert np.abs(np.diff(keyed)).max() < 7 and np.abs(np.diff(keyed, 2)).max() < 1
+    assert np.abs(np.diff(keyed)).max() < 7 and np.abs(np.diff(keyed, 2)).max() < 1.5
 
 
 def test_a_smoothed_time_lapse_with_a_set_balance_does_not_jump():
@@ -208,16 +221,7 @@ def test_a_follower_keeps_a_part_of_its_own_difference():
     shoot.make(changes.set_look(shoot.entries, NEUTRAL))
     apart = np.ptp(mireds(shoot))
     set_mired(shoot, 0, 290)
-    assert 0.4 < np.ptp(mireds(shoot)) / apart < 0.8
-
-
-def test_the_scene_next_door_is_evidence_too_unless_it_was_long_ago():
-    def doubtful_after(seconds):
-        shoot = shoot_of(*run(330, 0, 8), analysis(330, 70 + seconds, or_else=170, flash=True))
-        assert scenes(shoot)[-2:] == [1, 2]
-        return mireds(shoot)[-1]
-
-    assert doubtful_after(5) > doubtful_after(5000) + 15
+    assert 0.2 < np.ptp(mireds(shoot)) / apart < 0.5
 
 
 @given(
@@ -241,7 +245,7 @@ def test_a_shoot_is_a_pure_function_of_its_analyses_and_decisions(photos, action
     afresh = resolve({e.path: e.alone for e in shoot}, {e.path: e.decision for e in shoot})
     for entry in shoot:
         result = afresh[entry.path]
-        assert (result.edit, result.scene, result.verdict) == (
+        assert (result.edit, result.scene, verdict_on(result)) == (
             entry.edit,
             entry.scene,
             entry.verdict,

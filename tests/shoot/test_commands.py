@@ -250,7 +250,7 @@ def test_a_series_shares_evidence_until_the_light_changes(wbapp, tmp_path):
         [1, 2, 3, 4, 5],
         [1, 1, 1, 2, 2],
     ]
-    assert asked[0]["light"] != alone[0]["light"] and angle(asked[4]["light"], TUNGSTEN) < 4
+    assert asked[0]["applied"] != alone[0]["applied"] and angle(asked[4]["light"], TUNGSTEN) < 4
 
 
 def test_help_imports_neither_torch_nor_qt():

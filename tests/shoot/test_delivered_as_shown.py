@@ -11,9 +11,8 @@ from tests.files import TUNGSTEN, chart, digests, fix, photo, read_image, write_
 from tests.shoot.test_scene_commands import timed
 from tests.sidecars.test_merging import find, xmp
 from tests.wedding import light_of, shoot_frame, view
-from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
+from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import angle
-from wbapp.delivery import likeness
 from wbapp.delivery.exports import Destination, Export
 from wbapp.delivery.handoff import HandOff
 from wbapp.delivery.job import jobs_for
@@ -216,7 +215,7 @@ def test_a_change_that_is_not_delivered_cannot_be_seen(tmp_path, towards):
     from tests.files import CAMERA, lab, middle
 
     source = write_dng(tmp_path / "a.dng", chart(), TUNGSTEN)
-    step = np.multiply(towards, likeness._UNSEEN)
+    step = np.multiply(towards, UNSEEN)
     moved = chromaticity_to_light(light_to_chromaticity(TUNGSTEN, CAMERA) + step, CAMERA)
     greys = (lab(middle(api.correct(source, light=each, bits=16))) for each in (TUNGSTEN, moved))
     assert 0.6 < deltaE_ciede2000(*greys).mean() < 1

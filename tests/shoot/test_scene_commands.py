@@ -212,6 +212,9 @@ def test_a_look_is_learned_described_and_applied_only_when_chosen(wbapp, tmp_pat
     assert "held out" in ran.out and digests(tmp_path / "old") == before
     assert json.loads(look.read_text())["name"] == "Mine" and look.stat().st_size < 2000
     assert wbapp("learn", tmp_path / "old", "--out", look).code == 1
+    fix(shoot_frame(tmp_path / "next/a.dng", view("coffee", 0), 4000, 0), taste(light_of(4000)))
+    for _ in range(2):
+        assert "now rests on 25." in wbapp("learn", tmp_path / "next", "--out", look, "--add").out
 
     for kelvin in (3100, 6000):
         new = shoot_frame(tmp_path / "new.dng", view("motorcycle", 10), kelvin, 0)
@@ -239,20 +242,21 @@ def test_an_archive_with_no_choices_but_wbapps_own_teaches_nothing(wbapp, tmp_pa
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (('"format": 1', '"format": 2'), "newer"),
+        (('"format": 1', '"format": 3'), "newer"),
+        (('"format": 1', '"format": 2'), "damaged"),
         (('"green_slope": 0.0', '"green_slope": NaN'), "damaged"),
         (('"raw"', '"cooked"'), "damaged"),
     ],
 )
 def test_a_look_that_cannot_be_used_names_the_cause(wbapp, tmp_path, change, cause):
-    (tmp_path / "a.look").write_text(MOOD.to_bytes().decode().replace(*change))
+    (tmp_path / "a.look").write_text(json.dumps(MOOD.as_dict(), indent=1).replace(*change))
     ran = wbapp("estimate", write_image(tmp_path / "a.jpg"), "--look", tmp_path / "a.look")
     assert (ran.code, len(ran.err.splitlines())) == (1, 1) and cause in ran.err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_look_as_a_text_editor_saves_it(wbapp, tmp_path, encoding):
-    (tmp_path / "a.look").write_text(MOOD.to_bytes().decode(), encoding, newline="\r\n")
+    (tmp_path / "a.look").write_text(json.dumps(MOOD.as_dict(), indent=1), encoding, newline="\r\n")
     source = shoot_frame(tmp_path / "a.dng", view("motorcycle", 0), 3000, 0)
     saved, named = (
         wbapp("estimate", source, "--look", each).out for each in (tmp_path / "a.look", "mood")

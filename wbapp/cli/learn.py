@@ -1,5 +1,6 @@
 """`wbapp learn`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,6 +48,7 @@ def learn(
     recursive: Recursive = False,
     device: DeviceOption = DeviceChoice.auto,
     weights: WeightsOption = None,
+    add: Annotated[bool, Option("--add", help="Add to the look that is in FILE.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing look.")] = False,
 ) -> None:
     """Learn your look from about 50 photos whose white balance you chose, here or in an editor."""
@@ -57,13 +59,15 @@ def learn(
     from wbapp.resolving.look import is_look
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
+    from wbapp.shoot.learned_looks import LearnedLook
     from wbapp.shoot.opening import open_shoot
     from wbapp.sidecars import catalogue
     from wbapp.workers.batch import Batch
 
-    refuse_existing(overwrite, out)
+    refuse_existing(overwrite or add, out)
     if out.exists() and not is_look(out):
         raise UserError(f"{out} is not one of wbapp's looks, so it is not replaced")
+    look = LearnedLook.read(out) if add else LearnedLook(out.stem)
     given, catalogued = [], dict[Path, "Setting"]()
     for path in map(Path, paths):
         if path.suffix.lower() == catalogue.SUFFIX:
@@ -78,7 +82,7 @@ def learn(
     for path, cause in [*search.failures, *((e.path, describe(e.error)) for e in shoot if e.error)]:
         tell(f"{path}: {cause}")
     photos = learning.with_catalogue(learning.candidates(shoot), catalogued, shoot.dealings())
-    lesson = learning.learn(name or out.stem, photos)
-    write_whole(out, lesson.look.to_bytes(), replace=overwrite)
-    print("\n".join(map(printable, lesson.sentences)))
+    look, sentences = learning.learn(replace(look, name=name or look.name), photos)
+    write_whole(out, look.to_bytes(), replace=overwrite or add)
+    print("\n".join(map(printable, sentences)))
     tell(f"Wrote {out}. Use it with --look.")

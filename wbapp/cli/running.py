@@ -15,6 +15,7 @@ from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
 from wbapp.errors import StoreError, UserError, describe
 from wbapp.resolving.decision import Origin
+from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Listener, Shoot
@@ -84,7 +85,7 @@ class Run:
                     or outcome.job.result.needs_a_look
                     or outcome.job.result.edit.evens_out
                 )
-                remarks = [outcome.job.result.verdict if notable else "", outcome.remark]
+                remarks = [verdict_on(outcome.job.result) if notable else "", outcome.remark]
                 parts = [f"{outcome.path} -> {outcome.output}", *filter(None, remarks)]
                 print(printable("  ".join(parts)), flush=True)
 

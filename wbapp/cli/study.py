@@ -30,8 +30,6 @@ class Study(StrEnum):
     tsne = "tsne"
     failures = "failures"
     series = "series"
-    looks = "looks"
-    following = "following"
     shoots = "shoots"
     robustness = "robustness"
     lamps = "lamps"
@@ -40,7 +38,7 @@ class Study(StrEnum):
 
 
 _WITHOUT_A_FIGURE = {
-    *(Study.series, Study.looks, Study.following, Study.shoots),
+    *(Study.series, Study.shoots),
     *(Study.robustness, Study.lamps, Study.underwater),
 }
 
@@ -67,7 +65,7 @@ def study(
 ) -> None:
     """Run one of the papers' experiments, or one of ours, and draw its figure."""
     from wbapp.estimators.methods import DEFAULT_METHOD, Estimators
-    from wbapp.lab.evaluation import ablations, following, insight, lamps, real_use, series, shoots
+    from wbapp.lab.evaluation import ablations, insight, lamps, real_use, series, shoots
     from wbapp.lab.evaluation.lights import unseen_by
     from wbapp.lab.evaluation.report import Report
     from wbapp.lab.evaluation.underwater import under_water
@@ -89,8 +87,6 @@ def study(
         Study.tsne: insight.tsne,
         Study.failures: insight.failures,
         Study.series: series.series,
-        Study.looks: series.looks,
-        Study.following: following.following,
     }
     if name not in _WITHOUT_A_FIGURE:
         plot = plot or runs / f"{name}.png"

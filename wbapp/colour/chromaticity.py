@@ -17,6 +17,10 @@ from wbapp.colour.spaces import Array
 AXES = np.array([AMBER_AXIS, GREEN_AXIS])
 DEGREE = 0.035
 """The step that turns a light by about one degree in a typical camera's RGB."""
+UNSEEN = np.array([0.3, 0.12]) * DEGREE
+"""In amber and in green. Either step moves a mid-grey by just under one CIEDE2000."""
+UNSEEN_CAST = 0.7 * DEGREE
+"""Less than this is not worth changing a photo for."""
 _FROM_SRGB = np.linalg.inv(TYPICAL.balanced_to_srgb)
 
 

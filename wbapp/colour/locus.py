@@ -25,6 +25,7 @@ _LOCUS = _along_the_locus(0)
 _AXES = np.stack(
     [np.gradient(_LOCUS, _MIREDS, axis=0), (_along_the_locus(10) - _along_the_locus(-10)) / 20], 1
 )
+_INVERSE_AXES = np.linalg.inv(_AXES)
 
 
 def _looked_up(table: Array, mireds: Array) -> Array:
@@ -39,19 +40,26 @@ def chromaticity_to_mired(chromaticities: Array) -> Array:
     for _ in range(2):
         at = mireds.clip(_MIREDS[0], _MIREDS[-1])
         apart = (chromaticities - _looked_up(_LOCUS, at))[:, None]
-        steps = (apart @ np.linalg.inv(_looked_up(_AXES, at)))[:, 0]
+        steps = (apart @ _looked_up(_INVERSE_AXES, at))[:, 0]
         mireds = at + steps[:, 0]
     return np.column_stack([mireds, steps[:, 1]])
 
 
-def axes_at(mireds: Array) -> Array:
-    """Return [n, 2, 2]: the steps in chromaticity that one mired and one unit of tint make."""
-    return _looked_up(_AXES, mireds)
+def steps_between(starts: Array, ends: Array) -> Array:
+    """Return the mired and tint from [n, 2] chromaticities to others."""
+    return chromaticity_to_mired(ends) - chromaticity_to_mired(starts)
 
 
-def in_chromaticity(steps: Array, axes: Array) -> Array:
-    """Map [n, 2] steps of mired and tint to steps of chromaticity."""
-    return steps[:, :1] * axes[:, 0] + steps[:, 1:] * axes[:, 1]
+def moved(chromaticities: Array, steps: Array) -> Array:
+    """Return [n, 2] chromaticities after steps of mired and tint. No step changes no digit."""
+    start = chromaticity_to_mired(chromaticities)
+    return chromaticities + (mired_to_chromaticity(start + steps) - mired_to_chromaticity(start))
+
+
+def mired_to_chromaticity(points: Array) -> Array:
+    at = points[:, 0].clip(_MIREDS[0], _MIREDS[-1])
+    beyond = np.column_stack([points[:, 0] - at, points[:, 1]])
+    return _looked_up(_LOCUS, at) + (beyond[:, None] @ _looked_up(_AXES, at))[:, 0]
 
 
 def size_of(steps: Array) -> Array:

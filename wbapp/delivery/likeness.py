@@ -6,13 +6,11 @@ import numpy as np
 
 from wbapp.colour.camera import Camera
 from wbapp.colour.casts import NO_CAST
-from wbapp.colour.chromaticity import DEGREE, light_to_chromaticity
+from wbapp.colour.chromaticity import DEGREE, UNSEEN, light_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.decision import Decision, Origin
 
-_UNSEEN = np.array([0.3, 0.12]) * DEGREE
-"""In amber and in green. Either step moves a mid-grey by just under one CIEDE2000."""
 _ROUNDING = 0.01 * DEGREE
 _DIGITS = 3
 """A network's last digits vary with the batch that a photo was in."""
@@ -45,5 +43,5 @@ def look_the_same(
     if len(earlier) != len(now):
         return False
     first, second = ([light_to_chromaticity(x, camera) for x in each] for each in (earlier, now))
-    steps = np.subtract(first, second) / (_ROUNDING if exactly else _UNSEEN)
+    steps = np.subtract(first, second) / (_ROUNDING if exactly else UNSEEN)
     return bool(np.linalg.norm(steps, axis=1).max() <= 1)

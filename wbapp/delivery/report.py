@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wbapp.delivery.job import Outcome
 from wbapp.errors import describe
+from wbapp.resolving.wording import verdict_on
 from wbapp.tables import csv_bytes
 
 _HEADER = "file r g b temperature tint uncertainty review verdict output error".split()
@@ -17,7 +18,7 @@ def _row(outcome: Outcome) -> list[object]:
         kelvin, tint = analysis.temperature(light)
         review = "yes" if job.result.needs_a_look else "no"
         uncertainty = analysis.estimate.uncertainty
-        found = [*light, round(kelvin), round(tint, 1), uncertainty, review, job.result.verdict]
+        found = [*light, round(kelvin), round(tint, 1), uncertainty, review, verdict_on(job.result)]
     error = describe(outcome.error) if outcome.error else None
     return [str(outcome.path), *found, str(outcome.output or ""), error]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 FORMAT_VERSION = 3
 BEGUN = "begun"
 """The field that says that a photo has been given whatever edits it arrived with."""
-STAND_IN = "stand_in"
+OBSERVATION = "observation"
 LED_FROM = "led_from"
 """A field of the folder itself: the other folders whose fixes its photos follow."""
 

@@ -10,23 +10,28 @@ from typing import Any
 
 import numpy as np
 
-from wbapp.colour.camera import Camera
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import CameraLight, Light
 from wbapp.colour.trim import Trim
 from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Chosen, Handed, Numbers
-from wbapp.edits.records import BEGUN, LED_FROM, STAND_IN, Fields
-from wbapp.estimators.estimate import Estimate
+from wbapp.edits.records import BEGUN, LED_FROM, OBSERVATION, Fields
 from wbapp.estimators.methods import METHODS
 from wbapp.photos.masks import OwnMask
-from wbapp.photos.palette import Palette
-from wbapp.photos.photo import Facts
 from wbapp.rendering.light_map import LightMap
 from wbapp.rendering.mixture import Mixture
-from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import FIELDS, MIXED_MODES, UNDECIDED, Decision, Fix, Origin, Reach
+from wbapp.resolving.decision import (
+    FIELDS,
+    MIXED_MODES,
+    UNDECIDED,
+    Amounts,
+    Decision,
+    Fix,
+    Origin,
+    Reach,
+)
+from wbapp.resolving.features import Features, Observation, Point
 from wbapp.resolving.look import Look
-from wbapp.resolving.stand_ins import KEPT_FACTS
+from wbapp.resolving.regression import PREDICTORS
 
 DAMAGE = (
     *(ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError),
@@ -44,6 +49,7 @@ _RANGES = {
 }
 _CHOICES = {"method": METHODS, "mixed": MIXED_MODES}
 _FURTHEST_OFFSET = 20
+_MAY_BE_UNKNOWN = "time", "utc_offset", "stops"
 
 
 def encode(field: str, value: Any) -> str:
@@ -107,6 +113,8 @@ def _store_fix(fix: Fix) -> dict[str, Any]:
         "reach": fix.reach,
         "orientation": fix.orientation,
     }
+    if fix.amounts != Amounts():
+        stored["amounts"] = fix.amounts._asdict()
     if fix.trim:
         stored["trim"] = {"cast": fix.trim.cast, "matrix": fix.trim.matrix}
     if mixture := fix.mixture:
@@ -132,6 +140,9 @@ def _read_fix(stored: dict[str, Any]) -> Fix:
         _read_mixture(stored["mixture"]) if "mixture" in stored else None,
         _orientation(stored.get("orientation", 1)),
         _read_trim(stored["trim"]) if "trim" in stored else None,
+        Amounts(
+            **{name: decode(name, json.dumps(x)) for name, x in stored.get("amounts", {}).items()}
+        ),
     )
 
 
@@ -162,47 +173,38 @@ def _read_mask(stored: dict[str, Any]) -> OwnMask:
     return mask
 
 
-def _store_stand_in(analysis: Analysis) -> dict[str, Any]:
-    camera, estimate, palette = analysis.camera, analysis.estimate, analysis.palette
-    return {
-        "facts": {name: getattr(analysis.facts, name) for name in KEPT_FACTS},
-        "kind": camera.light.kind,
-        "daylight": camera.daylight.tolist(),
-        "matrix": camera.balanced_to_srgb.tolist(),
-        "before": analysis.before,
-        "alone": estimate.rough,
-        "together": estimate.light,
-        "uncertainty": estimate.uncertainty,
-        "note": estimate.note,
-        "palette": palette and _text(zlib.compress(palette.cells.tobytes())),
-    }
+def _store_observation(observation: Observation) -> dict[str, Any]:
+    stored = observation._asdict() | {"features": observation.features._asdict()}
+    return json.loads(
+        json.dumps(stored),
+        parse_float=lambda text: round(float(text), 5),
+        parse_constant=lambda _: None,
+    )
 
 
-def _read_stand_in(stored: dict[str, Any]) -> Analysis:
-    kind, stated = _KINDS[stored["kind"]], stored["facts"]
-    camera = Camera(np.array(stored["daylight"], float), np.array(stored["matrix"], float), kind)
-    _require(camera.from_srgb.shape == (3, 3) and np.isfinite(camera.from_srgb).all())
-    amounts = [stated[name] for name in ("iso", "shutter", "aperture")]
-    _require(all(0 < amount < math.inf for amount in amounts if amount is not None))
-    numbers = stated["taken"], stated["utc_offset"], stored["uncertainty"]
-    _require(all(math.isfinite(number or 0) for number in numbers))
-    _require(isinstance(stated["camera_name"], str) and isinstance(stated["serial"], str))
-    _orientation(stated["orientation"])
-    estimate = Estimate(
-        _light(kind, stored["together"]),
-        stored["uncertainty"],
-        note=stored["note"],
-        rough=_light(kind, stored["alone"]),
+def _read_observation(stored: dict[str, Any]) -> Observation:
+    def numbers(values: list[float | None], *lengths: int) -> Any:
+        _require(
+            len(values) in lengths and all(abs(each or 0) < _FURTHEST_OFFSET for each in values)
+        )
+        return tuple(math.nan if each is None else float(each) for each in values)
+
+    def feature(name: str, kind: Any) -> Any:
+        if (value := stored["features"][name]) is None and name in _MAY_BE_UNKNOWN:
+            return math.nan
+        _require(kind == Point or (isinstance(value, int | float) and abs(value) < 2**40))
+        return numbers(value, 2) if kind == Point else kind(value)
+
+    features = Features(*(feature(*each) for each in Features.__annotations__.items()))
+    light, pair = numbers(stored["light"], 2), numbers(stored["pair"], 0, 3)
+    predictors = numbers(stored["predictors"], 0, 2 * PREDICTORS)
+    known = *light, *predictors, *pair, *features.estimate, *features.to_people, *features.to_whites
+    _require(
+        np.isfinite([*known, *features.mean_colour]).all()
+        and features.precision > 0
+        and 0 not in pair[2:]
     )
-    cells = stored["palette"] and zlib.decompress(base64.b64decode(stored["palette"]))
-    return Analysis(
-        Facts((1, 1), **{name: stated[name] for name in KEPT_FACTS}),
-        camera,
-        _light(kind, stored["before"]),
-        estimate,
-        Palette.of_cells(cells) if cells else None,
-        is_stand_in=True,
-    )
+    return Observation(features, light, numbers(stored["gap"], 2), predictors, pair)
 
 
 def _read_folders(stored: list[str]) -> tuple[str, ...]:
@@ -233,7 +235,7 @@ _COMPOUND: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "fix": (_store_fix, _read_fix),
     "mask": (_store_mask, _read_mask),
     "look": (Look.as_dict, Look.from_dict),
-    STAND_IN: (_store_stand_in, _read_stand_in),
+    OBSERVATION: (_store_observation, _read_observation),
     LED_FROM: (list, _read_folders),
     CATALOGUED: (list, _read_numbers),
     **dict.fromkeys(CHOSEN.values(), (_store_chosen, _read_chosen)),

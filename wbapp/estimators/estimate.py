@@ -75,6 +75,8 @@ class Estimate:
     """Its several lights, as steps from `light`."""
     skin: Skin | None = None
     """None if it shows none, or if the method does not look for it."""
+    to_whites: tuple[float, float] = (0.0, 0.0)
+    """The step in chromaticity to the light of its near-whites."""
 
 
 class Estimator(Protocol):

@@ -18,6 +18,7 @@ from wbapp.estimators.statistical import (
     grey_pixels,
     minkowski,
 )
+from wbapp.estimators.whites import step_to_whites
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.sample import Sample
 
@@ -143,7 +144,7 @@ class Estimators:
 
         return shipped_encoder()
 
-    def _with_mixtures(
+    def _in_detail(
         self, method: Method, samples: list[Sample], estimates: list[Estimate]
     ) -> list[Estimate]:
         found = dict(zip(samples, estimates, strict=True))
@@ -160,13 +161,15 @@ class Estimators:
         if asked:
             mixed = self.mixture_finder.find(asked, [found[each] for each in asked])
             found.update(zip(asked, mixed, strict=True))
+        for sample in asked if method.finds_mixtures else ():
+            found[sample] = replace(found[sample], to_whites=step_to_whites(sample, found[sample]))
         return [found[sample] for sample in samples]
 
     def estimate(self, method: str, samples: Sequence[Sample]) -> list[Estimate]:
         notes = [reason_to_leave(sample) for sample in samples]
         wanted = [sample for sample, note in zip(samples, notes, strict=True) if not note]
         alone = self.get(method).estimate(wanted) if wanted else []
-        found = iter(self._with_mixtures(METHODS[method], wanted, alone))
+        found = iter(self._in_detail(METHODS[method], wanted, alone))
         return [
             Estimate(sample.before, note=note) if note else next(found)
             for sample, note in zip(samples, notes, strict=True)

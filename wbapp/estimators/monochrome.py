@@ -20,6 +20,8 @@ _FURTHEST_FROM_A_LIGHT_DEGREES = 8.0
 
 def reason_to_leave(sample: Sample) -> str | None:
     """Say why no method should change this photo, if there is a reason."""
+    if sample.is_screenshot:
+        return "This is a screenshot, so it is left unchanged"
     pixels = sample.linear[::2, ::2].reshape(-1, 3)
     brightest = np.maximum(np.maximum(pixels[:, 0], pixels[:, 1]), pixels[:, 2])
     if np.quantile(brightest, 0.998) < 0.003:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from wbapp.colour.casts import Cast, colour_to_divisor, divisor_to_colour
-from wbapp.colour.chromaticity import AXES, DEGREE, rgb_to_chromaticity
+from wbapp.colour.chromaticity import AXES, DEGREE, UNSEEN_CAST, rgb_to_chromaticity
 from wbapp.colour.lights import NEUTRAL, CameraLight, Light, angle, unit
 from wbapp.colour.spaces import Array
 from wbapp.estimators.estimate import Calibration, Estimate, Peak
@@ -17,8 +17,6 @@ _NO_CAST_DEGREES = 5.0
 _VISIBLE_AXES = AXES * [[1.0], [1.5]]
 """A step towards green shows about half as much again as one towards amber."""
 _CLUSTER_RADIUS = 2 * DEGREE
-_UNSEEN_CAST = 0.7 * DEGREE
-"""Less than this is not worth changing a photo for."""
 _MEDIAN_STEPS = 30
 _EDGE = 0.85
 """Of the way from the middle of the clusters to the furthest. A mean never gets all the way."""
@@ -103,7 +101,7 @@ def _median_casts(centres: Array, probabilities: Array) -> Array:
         weights = chances / np.sqrt(squared_gaps + _CLUSTER_RADIUS**2)
         medians = weights @ casts / (weights.sum(1, keepdims=True) + is_right / (sizes + 1e-9))
     colours = divisor_to_colour(np.exp(medians @ np.linalg.pinv(_VISIBLE_AXES).T))
-    is_seen = np.linalg.norm(medians, axis=1, keepdims=True) > _UNSEEN_CAST
+    is_seen = np.linalg.norm(medians, axis=1, keepdims=True) > UNSEEN_CAST
     lights = np.ones((len(probabilities), 3))
     lights[acts] = np.where(is_seen, colours, 1)
     return lights

@@ -1,5 +1,6 @@
 """Finds the skin in a photo whose light has been estimated, and measures its colours."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,8 @@ _LIKELY, _SURE = 0.5, 0.75
 """A patch is all that is likely to be skin, and counts if some of it surely is."""
 _MOST_PATCHES = 12
 _CLIPPED, _TOO_DARK = 0.97, 0.002
+_FLOOR, _MOST_AT_THE_FLOOR = 0.015, 0.25
+"""Of the strongest channel. By candlelight, skin's blue is still twice that."""
 _USUAL_KEY = 0.12
 _LEVELS = 65535
 
@@ -41,7 +44,7 @@ class SkinFinder:
             else:
                 scene = unrender(linear)
             picture = _picture(scene, is_clipped, light, sample)
-            found.append(_measured(self.chances(picture), scene, is_clipped, linear[..., 1]))
+            found.append(_measured(self.chances(picture), scene, is_clipped, linear))
         return found
 
     def chances(self, picture: Array) -> Array:
@@ -73,12 +76,16 @@ def _picture(scene: Array, is_clipped: Array, light: Light, sample: Sample) -> A
     return cv2.LUT(balanced.clip(0, _LEVELS).astype(np.uint16), _rendering())
 
 
-def _measured(chances: Array, scene: Array, is_clipped: Array, green: Array) -> Skin | None:
+def _measured(chances: Array, scene: Array, is_clipped: Array, linear: Array) -> Skin | None:
     if chances.max() < _SURE:
         return None
     count, labels, boxes, _ = cv2.connectedComponentsWithStats((chances > _LIKELY).view(np.uint8))
-    colours, clipped, levels = (
-        shrink_to_square(each.astype(np.float32), MASK_SIDE) for each in (scene, is_clipped, green)
+    colours, clipped, stored = (
+        shrink_to_square(each.astype(np.float32), MASK_SIDE) for each in (scene, is_clipped, linear)
+    )
+    levels = stored[..., 1]
+    is_at_floor = (stored.min(2) < _FLOOR * stored.max(2)) | (
+        colours.min(2) < _FLOOR * colours.max(2)
     )
     usable = (chances > _LIKELY) & (clipped == 0) & (levels > _TOO_DARK * levels.max())
     sure = np.bincount(labels[usable & (chances >= _SURE)], minlength=count)
@@ -90,6 +97,9 @@ def _measured(chances: Array, scene: Array, is_clipped: Array, green: Array) -> 
         inside &= chances >= min(np.median(chances[inside]), _SURE)
         left, top, width, height = (boxes[label, :4] / MASK_SIDE).tolist()
         amber, tint = np.median(rgb_to_chromaticity(colours[inside]), 0).tolist()
+        # A channel at its floor is no measurement, though the skin is still there.
+        if is_at_floor[inside].mean() > _MOST_AT_THE_FLOOR:
+            amber = tint = math.nan
         share = float(boxes[label, cv2.CC_STAT_AREA] / chances.size)
         box = left, top, left + width, top + height
         patches.append(Patch(box, share, (amber, tint), float(np.median(levels[inside]))))

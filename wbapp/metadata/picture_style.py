@@ -4,7 +4,8 @@ import re
 
 import exiv2
 
-from wbapp.metadata.exif import described, exif_text
+from wbapp.metadata.exif import described
+from wbapp.metadata.provenance import was_edited
 
 _STYLE_TAGS = (
     *("CanonPr.PictureStyle", "CanonCs.PhotoEffect", "NikonPc.Base", "Nikon3.ColorMode"),
@@ -15,16 +16,11 @@ _STYLE_TAGS = (
 _MONOCHROME = re.compile(r"mono|sepia|acros|black (and|&) white|b ?[&/] ?w", re.IGNORECASE)
 _UNKNOWN = re.compile(r"^$|^\(|user|custom|^pc|^off$|^n/a$|^none$", re.IGNORECASE)
 """A user's own style may be of either kind. Exiv2 puts a number that it cannot name in brackets."""
-_EDITOR = re.compile(
-    r"photoshop|lightroom|capture|darktable|rawtherapee|gimp|dxo|affinity|luminar|snapseed|efex"
-    r"|digital photo professional|nx studio|imaging edge|silkypix|picasa|digikam",
-    re.IGNORECASE,
-)
 
 
 def shot_in_colour(image: exiv2.Image | None) -> bool | None:
     """Return None if the file does not say, or if an editor has had it since."""
-    if image is None or _EDITOR.search(exif_text(image, "Exif.Image.Software")):
+    if image is None or was_edited(image):
         return None
     styles = [_in_words(image, f"Exif.{tag}") for tag in _STYLE_TAGS]
     if any(map(_MONOCHROME.search, styles)):

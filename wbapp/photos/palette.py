@@ -17,6 +17,27 @@ _UNUSABLE = -128
 _BINS, _BIN = 40, 0.06
 _SAME_FRAME, _SAME_SURFACES = 0.9, 0.8
 """The least correlation of brightness, and the least overlap of colours."""
+_FEWEST_CELLS = 100
+_ONE_COLOUR = np.array([0.08 / 2**0.5, 0.04 / 1.5**0.5])
+_AGREES_WITHIN, _AGREES_BY_SHARE = 0.045, 0.4
+"""Cells differ by their noise, and by more in a larger shift, which no rendering passes evenly."""
+_MOST_COLOURS, _FEWEST_COLOURS = 0.6, 40.0
+_A_BACKDROP, _AS_BRIGHT, _ONE_BACKDROP = 0.35 * _SIDE**2, 0.1, 0.1
+
+
+def by_rarity(chromaticities: Array, frame: int) -> Array:
+    """Return weights with which no colour counts for more than 1% of a frame of so many pixels."""
+    bins = np.floor(chromaticities / _ONE_COLOUR).astype(int) @ (2**16, 1)
+    _, colours, counts = np.unique(bins, return_inverse=True, return_counts=True)
+    return np.minimum(1, 0.01 * frame / counts)[colours]
+
+
+def _consensus(gaps: Array, weights: Array) -> tuple[Array, Array]:
+    """Return the shift that most cells agree on, and which do. A median of steps is too coarse."""
+    middle = np.quantile(gaps, 0.5, 0, weights=weights, method="inverted_cdf")
+    apart = np.linalg.norm(gaps - middle, axis=1)
+    agrees = apart <= max(_AGREES_WITHIN + _AGREES_BY_SHARE * np.linalg.norm(middle), apart.min())
+    return np.average(gaps[agrees], 0, weights[agrees]), agrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +66,6 @@ class Palette:
         cells[(blown > 0.25) | (brightness < -2.5), :2] = _UNUSABLE
         return cls(cells, shrink_to_square(linear[..., 1], _SIDE).astype(np.float16))
 
-    @classmethod
-    def of_cells(cls, cells: bytes) -> "Palette":
-        """Return one that can be compared with others, and has no brightness to draw a map by."""
-        shaped = np.frombuffer(cells, np.int8).reshape(_SIDE, _SIDE, 3)
-        return cls(shaped, np.zeros((_SIDE, _SIDE), np.float16))
-
     @property
     def chromaticities(self) -> Array:
         return self.cells[..., :2] * _STEP
@@ -64,20 +79,40 @@ class Palette:
         usable = self.usable
         return self.cells[usable, :2].mean(0) * _STEP if usable.any() else np.zeros(2)
 
-    def shows_same_frame(self, other: "Palette") -> bool:
-        first, second = (each.cells[..., 2].ravel().astype(float) for each in (self, other))
+    def shows_same_frame(self, other: "Palette", least: float = _SAME_FRAME) -> bool:
+        first, second = (each.cells[..., 2].ravel().astype(np.float32) for each in (self, other))
         first, second = first - first.mean(), second - second.mean()
-        return bool(first @ second > _SAME_FRAME * np.sqrt((first @ first) * (second @ second)))
+        return bool(first @ second > least * np.sqrt((first @ first) * (second @ second)))
+
+    def tie_to(self, other: "Palette") -> Array | None:
+        """Return how far its light lies from another's, if the two are surely of one view."""
+        both = self.usable & other.usable
+        if both.sum() < _FEWEST_CELLS:
+            return None
+        colours = self.cells[both, :2] * _STEP
+        gaps = colours - other.cells[both, :2] * _STEP
+        if self.shows_same_frame(other):
+            # A new light moves every colour. A new backdrop behind the same sitter moves one.
+            weights = by_rarity(colours, _SIDE**2)
+            shift, agrees = _consensus(gaps, weights)
+            if weights @ agrees > max(_MOST_COLOURS * weights.sum(), _FEWEST_COLOURS):
+                return shift
+        # One backdrop behind another sitter is as bright as it was, and nearly the same colour.
+        own, theirs = self.green[both].astype(np.float32), other.green[both].astype(np.float32)
+        is_as_bright = np.abs(own - theirs) < _AS_BRIGHT * own
+        if is_as_bright.sum() < _A_BACKDROP:
+            return None
+        shift, agrees = _consensus(gaps[is_as_bright], np.ones(is_as_bright.sum()))
+        is_backdrop = agrees.sum() >= _A_BACKDROP and np.linalg.norm(shift) < _ONE_BACKDROP
+        return shift if is_backdrop else None
 
     def shift_from(self, other: "Palette") -> Array | None:
         """Return how far its colours lie from another's, if the two show the same surfaces."""
         both = self.usable & other.usable
-        if both.sum() > 100 and self.shows_same_frame(other):
+        if both.sum() > _FEWEST_CELLS and self.shows_same_frame(other):
             gaps = (self.cells[both, :2].astype(float) - other.cells[both, :2]) * _STEP
-            near = np.linalg.norm(gaps - np.median(gaps, 0), axis=1)
-            # A trimmed mean, since the median of whole steps is coarse.
-            return gaps[near <= np.quantile(near, 0.7)].mean(0)
-        if min(self.usable.sum(), other.usable.sum()) < 100:
+            return _consensus(gaps, np.ones(len(gaps)))[0]
+        if min(self.usable.sum(), other.usable.sum()) < _FEWEST_CELLS:
             return None
         (own, centre), (theirs, their_centre) = self._histogram, other._histogram
         # By brightness too, or any two photos of one dull colour would seem alike.
@@ -92,7 +127,7 @@ class Palette:
     def vividness_over(self, other: "Palette") -> float:
         """Return how many times as far its colours spread as those of the same frame in another."""
         both = self.usable & other.usable
-        if both.sum() < 100:
+        if both.sum() < _FEWEST_CELLS:
             return 1.0
         own, theirs = (each.cells[both, :2].astype(float).var(0).sum() for each in (self, other))
         # The added steps keep a frame of one colour near 1.

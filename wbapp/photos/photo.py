@@ -144,6 +144,8 @@ class Facts:
     """Those of the `losses` that a JPEG has too."""
     retimed_by: float = 0.0
     """The seconds by which a sidecar has moved `taken`."""
+    is_from_camera: bool = False
+    """It is rendered, and by its camera alone."""
 
     @property
     def exposure_value(self) -> float | None:

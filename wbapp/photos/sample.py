@@ -35,6 +35,7 @@ class Sample:
     """The user says that it has several lights."""
     shot_in_colour: bool | None = None
     """What a rendered photo's picture style says, if it has one."""
+    is_screenshot: bool = False
 
     @property
     def before(self) -> Light:

@@ -19,7 +19,7 @@ class Patch(NamedTuple):
     """Left, top, right and bottom, as shares of the photo."""
     share: float
     colour: tuple[float, float]
-    """Its chromaticity before any balance."""
+    """Its chromaticity before any balance. Not a number if a channel is too dark to measure."""
     level: float
     """Its linear green."""
     light: tuple[float, float] = (0.0, 0.0)
@@ -48,17 +48,17 @@ class Skin:
     @cached_property
     def light(self) -> Array:
         """The step to the light on the people as a whole."""
-        return self._mean([patch.light for patch in self.patches])
+        return np.average([x.light for x in self.patches], 0, [x.share for x in self.patches])
 
     @cached_property
     def colour(self) -> Array:
-        return self._mean([patch.colour for patch in self.patches])
+        """Not a number if no patch could be measured."""
+        colours = np.array([patch.colour for patch in self.patches])
+        shares = np.array([patch.share for patch in self.patches]) * np.isfinite(colours[:, 0])
+        return shares @ np.nan_to_num(colours) / shares.sum() if shares.any() else colours[0]
 
     @property
     def face(self) -> Patch:
         """Of the larger patches, the highest that the frame does not cut: that is a head."""
         large = (patch for patch in self.patches if patch.share > self.patches[0].share / 3)
         return min(large, key=lambda patch: (0 in patch.box or 1 in patch.box[:3], patch.box[1]))
-
-    def _mean(self, values: list[tuple[float, float]]) -> Array:
-        return np.average(values, 0, [patch.share for patch in self.patches])

@@ -1,6 +1,7 @@
 """Evens brightness out within each scene, by its faces or its shared surfaces."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from wbapp.colour.casts import TYPICAL_TONE
 from wbapp.colour.spaces import Array
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.evidence.case import rows_by
+from wbapp.resolving.grouping import Grouping
 from wbapp.resolving.matching import shift_between
-from wbapp.resolving.traits import Traits
+from wbapp.resolving.scenes import rows_by
 
 _MOST_STOPS = 2.0
 _FRAMES_LOOKED_BACK = 6
@@ -21,15 +22,21 @@ _BRIGHT = 0.85
 """The quantile that stands for a photo's lit surfaces."""
 
 
-def stops_to_match(traits: Traits) -> Array:
+@lru_cache(2)
+def stops_to_match(grouping: Grouping) -> Array:
     """Return the stops that bring each photo to the median of those that it is comparable to."""
-    stops = np.zeros(len(traits))
-    for rows in rows_by(zip(traits.scene.tolist(), traits.device.tolist(), strict=True)):
-        rows = [row for row in rows if traits.alone[row].palette and not traits.in_lapse[row]]
-        rows = [row for row in rows if not traits.alone[row].is_stand_in]
-        brackets = _bracketed([traits.alone[row] for row in rows])
-        rows = [row for index, row in enumerate(rows) if index not in brackets]
-        stops[rows] = _to_the_median([traits.alone[row] for row in rows])
+    stops, order = (
+        np.zeros(len(grouping.paths)),
+        [row for scene in grouping.scenes for row in scene],
+    )
+    for rows in rows_by(zip(grouping.scene[order], grouping.table.camera[order], strict=True)):
+        found = {order[each]: grouping.alone[order[each]] for each in rows}
+        frames = {
+            row: x for row, x in found.items() if x and x.palette and not grouping.is_lapse[row]
+        }
+        brackets = _bracketed(list(frames.values()))
+        rows = [row for index, row in enumerate(frames) if index not in brackets]
+        stops[rows] = _to_the_median([frames[row] for row in rows])
     return stops.clip(-_MOST_STOPS, _MOST_STOPS)
 
 

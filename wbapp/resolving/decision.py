@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from wbapp.choices import MixedMode
 from wbapp.colour.lights import Light
@@ -41,11 +41,16 @@ class Reach(StrEnum):
     photo = "photo"
     """Nothing."""
     scene = "scene"
-    """Those of its scene follow, each by its own light."""
+    """Its whole scene follows."""
     shoot = "shoot"
-    """Its scene follows, and the rest of the shoot learns from it."""
+    """Its room follows, and the rest of the shoot learns from it."""
     measured = "measured"
     """It was measured, on a chart or a card, so its scene takes the very same light."""
+
+
+class Amounts(NamedTuple):
+    strength: float = 1.0
+    warmth: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Fix:
     """That of the photo when the mixture's map was drawn."""
     trim: Trim | None = None
     """The one that the photo was shown with. It is kept, so that no new model changes the look."""
+    amounts: Amounts = Amounts()  # noqa: RUF009
+    """Those of the photos around it at the time, which are not to get them twice."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,10 @@ class Decision:
     @property
     def grouping(self) -> tuple[str, bool, int]:
         return self.scene, self.series, self.smooth
+
+    @property
+    def amounts(self) -> Amounts:
+        return Amounts(self.strength, self.warmth)
 
     @property
     def chooses_balance(self) -> bool:

@@ -1,224 +1,202 @@
-"""How fixes move the untouched photos: their scenes follow them, and the shoot learns from them.
+"""The quick half of the model: each photo's default, and how fixes move it.
 
-Arrays have a row for each of a grouping's paths, and lights are chromaticities.
+A fix reaches its room in full. Beyond that, the regression says how far it is typical of the day.
 """
 
-import struct
-import zlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from wbapp.colour.chromaticity import light_to_chromaticity
-from wbapp.colour.lights import Light
+from wbapp.colour.locus import chromaticity_to_mired, moved, steps_between
 from wbapp.colour.spaces import Array
-from wbapp.resolving.brightness import stops_to_match
-from wbapp.resolving.decision import Fix, Reach
-from wbapp.resolving.defaults import defaults_of
-from wbapp.resolving.evidence.case import rows_by
-from wbapp.resolving.flags import flags_of
+from wbapp.resolving import regression
+from wbapp.resolving.decision import Reach
 from wbapp.resolving.grouping import Grouping
-from wbapp.resolving.look import Look
-from wbapp.resolving.matching import share_of_fix, shift_between
-from wbapp.resolving.taste import Taste
-from wbapp.resolving.time_lapses import between_keyframes
-from wbapp.resolving.traits import Traits
+from wbapp.resolving.likeness import ONE_SCENE, SECONDS
+from wbapp.resolving.look import Curve, Look
+from wbapp.resolving.matching import share_of_fix
+from wbapp.resolving.natural import Settings, judge_settings
+from wbapp.resolving.scenes import numbered, rows_by
 
-# From a trial on 2,538 wedding edits, in which copying a fix was worse than doing nothing.
-_OWN_DIFFERENCE_KEPT = 0.6
-# Among several fixes in a scene, one's weight falls by e over each of these.
-_LIGHT_SCALE = 0.13  # About 25 mired.
-_STOPS_SCALE = 4.0
-_SECONDS_SCALE = 900.0
-_ACROSS_FLASH = 0.3
-_NEAREST_OVER_FURTHEST = 9.0
-_MEASURED = 50.0
-_FRAMES_COMPARED = 12
-_STEADY_SHOOTING_SECONDS, _PAUSE_SCALE = 90.0, 200.0
-"""The light may change unseen in a longer pause, so a fix's hold falls by e over each of these."""
+_STEADY_SECONDS = 90.0
+"""The light can change unseen only in a longer pause, so only there does a fix's hold fade."""
+_A_FRAME = 1e-6
+"""So that between two fixes that hold in full, the gap still runs evenly from one to the other."""
 _LED = 0.5
-_MOST_OF_A_RUN = 8
+_TO_THE_FIXED_LIGHT = 0.7
 
 
-class Guidance(NamedTuple):
+class Observed(NamedTuple):
+    light: Array
+    gap: Array
+    reach: Reach
+    checksum: int
+
+
+class Followed(NamedTuple):
     lights: Array
-    is_led: Array
-    """A fix in its own scene has settled it."""
-    leaders: Array
-    """A checksum of the fixes that it follows or learns from."""
-    teachers: list[list[int]]
-    """The rows that the shoot learns from, by runs of one scene with no long pause."""
+    leader: Array
+    """The row of the fix that settles it, or -1."""
+    checksums: Array
+    """Of all the fixes that move it."""
 
 
-class _Followers(NamedTuple):
-    """Each is drawn to the fix's light plus its own difference."""
+class Defaults:
+    """What each photo gets from its look, before any fix. It also answers for the fixes."""
 
-    rows: Array
-    weights: Array
-    differences: Array
-    guessed: Array
-    """Which are rendered photos with no surfaces known to be shared."""
-    holds: Array
-    """How much of each one's step comes from this fix. The rest is what the shoot has learned."""
+    def __init__(self, grouping: Grouping, looks: Sequence[Look | None]) -> None:
+        self.grouping, self.looks, table = grouping, looks, grouping.table
+        self._anchors: dict[int, list[tuple[int, int, float]]] = {}
+        self.is_natural = np.array([not look or look.is_learned for look in looks], bool)
+        self.is_natural &= table.is_classified & ~grouping.is_lapse
+        exact = judge_settings(table, table.estimate, grouping.scene, only_if_near=False)
+        self.settings = Settings(*np.where(self.is_natural, grouping.settings, exact))
+        lights = np.where(self.is_natural[:, None], grouping.natural, table.estimate)
+        for rows in map(np.array, rows_by(zip(map(id, looks), table.is_raw.tolist(), strict=True))):
+            look, rows = looks[rows[0]], rows[table.has_colour[rows] & ~self.settings.is_kept[rows]]
+            part = look and len(rows) and (look.raw if table.is_raw[rows[0]] else look.rendered)
+            if isinstance(part, Curve):
+                analyses = [grouping.alone[row] for row in rows]
+                is_auto = table.is_raw[rows] & [
+                    bool(x and x.facts.balance_was_auto) for x in analyses
+                ]
+                to_camera = np.nan_to_num(table.as_shot[rows] - lights[rows]) * is_auto[:, None]
+                lights[rows] += part.offsets(lights[rows], to_camera)
+            elif part:
+                lights[rows] = moved(lights[rows], (grouping.predictors[rows] * part).sum(2))
+        self.lights = np.where(self.settings.is_kept[:, None], table.as_shot, lights)
+        for row, absent in grouping.absent.items():
+            if np.isfinite(absent.gap).all():
+                self.lights[row] = np.subtract(absent.light, absent.gap)
+        self._learns = table.is_raw & table.has_colour & ~grouping.is_lapse
 
-
-class Guide:
-    """What following needs, worked out once for a grouping and its looks."""
-
-    def __init__(self, grouping: Grouping, traits: Traits, looks: Sequence[Look | None]) -> None:
-        self.grouping, self.traits, self.looks = grouping, traits, looks
-        self.defaults = defaults_of(traits, looks)
-        self.flags = flags_of(traits, self.defaults)
-        self.taste = Taste(traits, self.defaults.lights)
-        self._own, row_of = self.defaults.lights, grouping.rows
-        self._lapses = [[row_of[path] for path in lapse] for lapse in grouping.time_lapses]
-        self._pairs = [
-            (row_of[pair.raw], row_of[jpeg], pair)
-            for jpeg, pair in grouping.pairs.items()
-            if pair.has_colour
-        ]
-        self._followers: dict[tuple[int, Reach], _Followers] = {}
-        self._chosen: dict[int, tuple[Light, Array]] = {}
-
-    @cached_property
-    def stops_to_match(self) -> Array:
-        return stops_to_match(self.traits)
-
-    def follow(self, fixes: Mapping[int, Fix]) -> Guidance:
-        fixes, chosen = self._chosen_lights(fixes)
-        pulls, weights = np.zeros_like(self._own), np.zeros(len(self._own))
-        leaders, holds = np.zeros(len(self._own), int), np.zeros(len(self._own))
-        for row, fix in fixes.items():
-            if fix.reach is not Reach.photo and not self.traits.in_lapse[row]:
-                led = self._followers_of(row, fix.reach)
-                pulls[led.rows] += led.weights[:, None] * self._pulls(row, chosen[row], led)
-                weights[led.rows] += led.weights
-                holds[led.rows] = np.maximum(holds[led.rows], led.holds)
-                leaders[led.rows] += _checksum(fix)
-        lights = self._own + pulls * (holds / np.maximum(weights, 1e-9))[:, None]
-        is_led = holds >= _LED
-        if teachers := self._teachers(fixes):
-            rows, gaps = [row for run in teachers for row in run], np.zeros_like(lights)
-            gaps[rows] = [chosen[row] for row in rows] - self._own[rows]
-            pupils = self._pupils_of(rows) & (holds < 1)
-            lights[pupils] += (self.taste.lesson(teachers, gaps) * (1 - holds)[:, None])[pupils]
-            leaders[pupils] += sum(_checksum(fixes[row]) for row in rows)
-        for lapse in self._lapses:
-            if keys := [frame for frame, row in enumerate(lapse) if row in fixes]:
-                offsets = np.array([chosen[lapse[key]] - self._own[lapse[key]] for key in keys])
-                lights[lapse] += between_keyframes(len(lapse), keys, offsets)
-                leaders[lapse] = sum(_checksum(fixes[lapse[key]]) for key in keys)
-                is_led[lapse] = True
-        for row, fix in fixes.items():
-            lights[row], leaders[row], is_led[row] = chosen[row], _checksum(fix), True
-        for raw, jpeg, pair in self._pairs:
-            lights[jpeg] = pair.cast_for(lights[raw])
-            leaders[jpeg], is_led[jpeg] = leaders[raw], is_led[raw]
-        return Guidance(lights, is_led, leaders, teachers)
-
-    def reach_of(self, row: int, reach: Reach, guidance: Guidance) -> tuple[Array, Array]:
-        """Return which rows would follow a fix there, and which others would learn from it."""
-        follows, learns = np.zeros((2, len(self._own)), bool)
-        if reach is not Reach.photo:
-            row = next((raw for raw, jpeg, _ in self._pairs if jpeg == row), row)
-        if lapse := next((lapse for lapse in self._lapses if row in lapse), None):
-            follows[lapse] = True
-        elif reach is not Reach.photo:
-            led = self._followers_of(row, reach)
-            follows[led.rows] = led.holds >= _LED
-            if reach is Reach.shoot and self.taste.learns[row]:
-                learns = self._pupils_of([row]) & ~guidance.is_led & ~follows
-        for raw, jpeg, _ in self._pairs:
-            follows[jpeg], learns[jpeg] = follows[raw] or raw == row, learns[raw]
-        return follows, learns
-
-    def _chosen_lights(self, given: Mapping[int, Fix]) -> tuple[dict[int, Fix], dict[int, Array]]:
-        """Fixing either half of a pair fixes both, so a JPEG's fix goes to its RAW."""
-        fixes = dict(given)
-        chosen = {row: self._chromaticity(row, fix.light) for row, fix in fixes.items()}
-        for raw, jpeg, pair in self._pairs:
-            if jpeg in fixes and raw not in fixes and fixes[jpeg].reach is not Reach.photo:
-                fixes[raw] = fixes.pop(jpeg)
-                chosen[raw] = pair.light_for(chosen.pop(jpeg))
-        return fixes, chosen
-
-    def _chromaticity(self, row: int, light: Light) -> Array:
-        """Thousands of accepted photos would otherwise slow each frame of a drag."""
-        if self._chosen.get(row, (None,))[0] is not light:
-            self._chosen[row] = (
-                light,
-                light_to_chromaticity(light, self.traits.analyses[row].camera),
+    def follow(self, fixes: Mapping[int, Observed]) -> Followed:
+        """`fixes` are those that lead."""
+        gaps, checksums = self._of_the_day(fixes)
+        rows, holds = self.holds({row: fix.reach for row, fix in fixes.items()})
+        if holds.any():
+            table, given = self.grouping.table, np.zeros((len(gaps), 6))
+            given[list(fixes)] = [
+                (*x.gap, *x.light, x.reach is Reach.measured, x.checksum) for x in fixes.values()
+            ]
+            gap, light, is_measured, checksum = np.split(given[rows], (2, 4, 5), 2)
+            views, leftover = self.grouping.views.first, table.mean_colour - self.lights
+            is_tied = views[rows] == views
+            # How a RAW's default differs from the fixed one's is mostly the two estimates' error.
+            to_light = (
+                np.maximum(is_measured[..., 0], ~is_tied * _TO_THE_FIXED_LIGHT) * table.is_raw
             )
-        return self._chosen[row][1]
+            gap += to_light[..., None] * (light - self.lights - gap)
+            is_guessed = ~table.is_raw & ~is_tied
+            gap *= np.where(is_guessed, share_of_fix(leftover - leftover[rows], gap), 1)[..., None]
+            gaps = gaps * (1 - holds.sum(0))[:, None] + (holds[..., None] * gap).sum(0)
+            checksums += (checksum[..., 0] * (holds > 0)).sum(0).astype(int)
+        return Followed(self.lights + gaps, leaders_of(rows, holds), checksums)
 
-    def _teachers(self, fixes: Mapping[int, Fix]) -> list[list[int]]:
-        rows = [row for row in sorted(fixes) if fixes[row].reach is Reach.shoot]
-        rows = [row for row in rows if self.taste.learns[row]]
-        runs = zip(self.traits.scene[rows], self._pauses[rows].astype(int), strict=True)
-        # A folder that was finished in an editor has a fix on every photo.
-        sampled = (run[:: 1 + len(run) // _MOST_OF_A_RUN] for run in rows_by(runs))
-        return [[rows[each] for each in run] for run in sampled]
+    def holds(self, reaches: Mapping[int, Reach]) -> tuple[Array, Array]:
+        """Return [2, photos]: the fixes before and after each photo, and their shares.
 
-    def _pupils_of(self, teachers: list[int]) -> Array:
-        return self.taste.learns & np.isin(self.taste.shoot, self.taste.shoot[teachers])
+        It is the posterior of a gap that wanders in the pauses. The fixes of a photo's own view
+        come first, then those from its camera, and then the rest of its scene's.
+        """
+        grouping, count = self.grouping, len(self.lights)
+        rows, holds = np.zeros((2, count), int), np.zeros((2, count))
+        if not (found := [each for row in reaches for each in self._anchors_of(row)]):
+            return rows, holds
+        fixed, anchors, pauses = map(np.array, zip(*found, strict=True))
+        # The user's own word for a scene, or for a fix's reach, is taken in full.
+        fades = np.array([reaches[row] is Reach.shoot for row in fixed.tolist()])
+        fades &= grouping.circumstances.scene_name[fixed] == 0
+        is_same_camera = grouping.table.camera[fixed] == grouping.table.camera[anchors]
+        counted = np.ones(len(fixed), bool), is_same_camera, fixed == anchors
+        for level, (groups, rank) in enumerate(self._levels):
+            if not len(order := np.flatnonzero(counted[level])):
+                continue
+            order = order[rank[anchors[order]].argsort(kind="stable")]
+            before = rank[anchors[order]].searchsorted(rank, "right") - 1
+            places = np.array([before, before + 1])
+            near = order[places.clip(0, len(order) - 1)]
+            paused = np.abs(self._paused - self._paused[anchors[near]]) + pauses[near]
+            apart = paused / SECONDS * fades[near] * (level < 2)
+            apart += _A_FRAME * (np.abs(rank - rank[anchors[near]]) + 1e-3)
+            is_there = (places >= 0) & (places < len(order)) & (groups[anchors[near]] == groups)
+            alone = np.exp(-apart) * is_there * grouping.table.has_colour
+            shares = alone * (1 - alone[::-1] ** 2) / (1 - alone.prod(0) ** 2)
+            is_taken = shares.sum(0) >= (_LED if level else 0)
+            rows, holds = np.where(is_taken, fixed[near], rows), np.where(is_taken, shares, holds)
+        return rows, holds
 
-    def _pulls(self, leader: int, chosen: Array, led: _Followers) -> Array:
-        pulls = chosen + led.differences - self._own[led.rows]
-        if len(rows := led.rows[led.guessed]):
-            leftovers = np.array([self._leftover(row) for row in rows])
-            shares = share_of_fix(leftovers, self._leftover(leader), chosen - self._own[leader])
-            pulls[led.guessed] *= shares[:, None]
-        return pulls
+    def _of_the_day(self, fixes: Mapping[int, Observed]) -> tuple[Array, Array]:
+        """A JPEG's camera balanced each frame anew, so its cast says nothing of the day."""
+        time, folder = self.grouping.table.time, self.grouping.folder
+        steps, checksums = np.zeros_like(self.lights), np.zeros(len(time), int)
+        fixed = np.array([row for row, x in fixes.items() if x.reach is Reach.shoot], int)
+        fixed = fixed[self._learns[fixed]]
+        fixed = fixed[time[fixed].argsort(kind="stable")]
+        days = np.cumsum(np.diff(time[fixed], prepend=-np.inf) > regression.DAY_SECONDS)
+        for own in rows_by(np.where(np.isnan(time[fixed]), -1 - folder[fixed], days).tolist()):
+            rows = fixed[own]
+            if np.isnan(time[rows[0]]):
+                reached = np.isnan(time) & (folder == folder[rows[0]])
+            else:
+                reached = np.abs(time - time.clip(*time[rows[[0, -1]]])) < regression.DAY_SECONDS
+            reached &= self._learns
+            start = self.lights[rows]
+            gaps = steps_between(start, start + [fixes[row].gap for row in rows.tolist()])
+            steps[reached] += regression.posterior_mean(
+                self._points[reached], self._points[rows], gaps
+            )
+            checksums[reached] += sum(fixes[row].checksum for row in rows.tolist())
+        return moved(self.lights, steps) - self.lights, checksums
 
-    def _leftover(self, row: int) -> Array:
-        return self.traits.analyses[row].mean_chromaticity - self._own[row]
+    def _anchors_of(self, row: int) -> list[tuple[int, int, float]]:
+        """A fix enters each other folder at the frame most like it, after the pause between."""
+        if row not in self._anchors:
+            grouping, known = self.grouping, self.grouping.circumstances
+            self._anchors[row] = found = [(row, row, 0.0)]
+            others = (grouping.folder != grouping.folder[row]) & (known.is_raw == known.is_raw[row])
+            rows = np.flatnonzero(
+                others & ~(grouping.is_lapse | grouping.is_twin | grouping.is_lapse[row])
+            )
+            likeness = known.likeness(rows, np.array([row]), self._mired)
+            likeness += (known.scene_name[rows] == known.scene_name[row]) & (
+                known.scene_name[row] > 0
+            )
+            rows, likeness = rows[likeness >= ONE_SCENE], likeness[likeness >= ONE_SCENE]
+            for own in rows_by(grouping.folder[rows].tolist()):
+                anchor = int(rows[own][likeness[own].argmax()])
+                pause = np.nan_to_num(abs(grouping.table.time[anchor] - grouping.table.time[row]))
+                found.append((row, anchor, max(float(pause) - _STEADY_SECONDS, 0)))
+        return self._anchors[row]
 
     @cached_property
-    def _pauses(self) -> Array:
-        """Return how much pausing there has been up to each row, in units of `_PAUSE_SCALE`."""
-        time, paused = self.traits.time, np.zeros(len(self._own))
-        rows = np.flatnonzero(np.isfinite(time))
-        rows = rows[time[rows].argsort(kind="stable")]
-        paused[rows[1:]] = (np.diff(time[rows]) - _STEADY_SHOOTING_SECONDS).clip(0).cumsum()
-        return paused / _PAUSE_SCALE
+    def _mired(self) -> Array:
+        return chromaticity_to_mired(self.lights)
 
-    def _followers_of(self, leader: int, reach: Reach) -> _Followers:
-        if (leader, reach) not in self._followers:
-            self._followers[leader, reach] = self._find_followers(leader, reach)
-        return self._followers[leader, reach]
+    @cached_property
+    def _points(self) -> Array:
+        return regression.as_points(self.grouping.table, self.lights, self.grouping.predictors)
 
-    def _find_followers(self, leader: int, reach: Reach) -> _Followers:
-        traits, is_measured = self.traits, reach is Reach.measured
-        rows = np.flatnonzero(traits.scene == traits.scene[leader])
-        apart, is_raw = self._own[rows] - self._own[leader], traits.is_raw[rows]
-        distance = np.hypot(*apart.T) / _LIGHT_SCALE
-        distance += np.nan_to_num(np.abs(traits.time[rows] - traits.time[leader])) / _SECONDS_SCALE
-        distance += np.nan_to_num(np.abs(traits.stops[rows] - traits.stops[leader])) / _STOPS_SCALE
-        same_flash = traits.flash[rows] == traits.flash[leader]
-        closeness = np.exp(-distance) * np.where(same_flash, 1, _ACROSS_FLASH)
-        weights = (1 + (_NEAREST_OVER_FURTHEST - 1) * closeness) * (_MEASURED if is_measured else 1)
-        kept = np.where(is_raw, 0 if is_measured else _OWN_DIFFERENCE_KEPT, 1.0)
-        differences, known = apart * kept[:, None], is_raw & traits.is_raw[leader]
-        unknown = np.flatnonzero(~known)
-        for index in unknown[np.argsort(np.abs(rows[unknown] - leader))[:_FRAMES_COMPARED]]:
-            pair = traits.analyses[rows[index]], traits.analyses[leader]
-            if (shift := shift_between(*pair, same_frame_only=True)) is not None:
-                differences[index], known[index] = shift, True
-        usable = traits.has_colour[rows] & ~traits.in_lapse[rows]
-        usable &= known | (is_raw == traits.is_raw[leader])
-        holds = np.ones(len(rows))
-        # The user's own word for a scene, or for a fix's reach, is taken in full.
-        is_theirs = (
-            reach is not Reach.shoot or self.grouping.paths[leader] in self.grouping.scene_names
-        )
-        if self.taste.learns[leader] and not is_theirs:
-            paused = np.abs(self._pauses[rows] - self._pauses[leader])
-            holds = np.where(self.taste.learns[rows], np.exp(-paused), 1)
-        parts = rows, weights * holds, differences, ~known, holds
-        return _Followers(*(each[usable] for each in parts))
+    @cached_property
+    def _levels(self) -> list[tuple[Array, Array]]:
+        """Return each row's group, and its rank by group and time: in scenes, cameras and views."""
+        grouping, views = self.grouping, self.grouping.views.first
+        scenes = np.where(grouping.is_lapse, -1 - views, grouping.scene).tolist()
+        kinds = grouping.table.is_raw.tolist(), grouping.table.camera.tolist()
+        levels = [*(numbered(zip(scenes, each, strict=True)) for each in kinds), views]
+        return [(x, np.lexsort([grouping.circumstances.time, x]).argsort()) for x in levels]
+
+    @cached_property
+    def _paused(self) -> Array:
+        """Return the seconds that its folder's cameras have spent in pauses up to each row."""
+        time, paused = self.grouping.table.time, np.zeros(len(self.lights))
+        order = np.lexsort([time, self.grouping.folder])
+        paused[order[1:]] = np.nan_to_num(np.diff(time[order]) - _STEADY_SECONDS).clip(0).cumsum()
+        return paused
 
 
-def _checksum(fix: Fix) -> int:
-    return zlib.crc32(struct.pack("<3d", *fix.light) + fix.reach.encode())
+def leaders_of(rows: Array, holds: Array) -> Array:
+    strongest = np.take_along_axis(rows, holds.argmax(0)[None], 0)[0]
+    return np.where(holds.sum(0) >= _LED, strongest, -1)

@@ -1,75 +1,142 @@
-"""How a shoot's photos belong together. It is the slow half of resolving, and no fix changes it."""
+"""The slow half of the model: how a shoot's photos belong together, and their natural lights.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+No fix and no look changes it. Each folder is worked out on its own, so that its colours do not
+depend on what else is open. Arrays have a row for each path, and lights are chromaticities.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
 
-from wbapp.resolving import time_lapses
+import numpy as np
+
+from wbapp.colour.chromaticity import light_to_chromaticity
+from wbapp.colour.spaces import Array
+from wbapp.resolving import evidence, natural
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.clocks import on_one_clock
 from wbapp.resolving.decision import UNDECIDED, Decision
-from wbapp.resolving.evidence.camera import judge_set_balances
-from wbapp.resolving.evidence.case import rows_by
-from wbapp.resolving.evidence.weighing import weigh_evidence
-from wbapp.resolving.pairs import Pair, find_pairs
-from wbapp.resolving.scenes import find_scenes
+from wbapp.resolving.features import Observation, features_of, table_of
+from wbapp.resolving.flags import flags_of
+from wbapp.resolving.likeness import Circumstances, Neighbours
+from wbapp.resolving.matching import shift_between
+from wbapp.resolving.pairs import find_pairs
+from wbapp.resolving.regression import predictors_of
+from wbapp.resolving.scenes import components, links, numbered, rows_by
+from wbapp.resolving.views import Views
+
+_SECONDS_APART_IN_A_SERIES, _LONG_PAUSE = 450.0, 1e6
 
 
-@dataclass(frozen=True, eq=False)
 class Grouping:
-    alone: Mapping[Path, Analysis]
-    together: Mapping[Path, Analysis]
-    """The same, with the evidence of the camera and of other photos."""
-    scenes: Sequence[Sequence[Path]]
-    """Each in order of time, with a JPEG after its RAW."""
-    time_lapses: Sequence[Sequence[Path]]
-    pairs: Mapping[Path, Pair]
-    """By the JPEG."""
-    scene_names: Mapping[Path, str]
-    """For the photos of scenes that the user has split or merged."""
+    def __init__(
+        self, photos: Mapping[Path, Analysis | Observation], decisions: Mapping[Path, Decision]
+    ) -> None:
+        """Of the decisions, only their `grouping` counts. An observation is of an absent photo."""
+        self.paths, given, count = list(photos), list(photos.values()), len(photos)
+        self.rows = {path: row for row, path in enumerate(self.paths)}
+        self.alone = [each if isinstance(each, Analysis) else None for each in given]
+        self.absent = {row: each for row, each in enumerate(given) if isinstance(each, Observation)}
+        features = [features_of(x) if isinstance(x, Analysis) else x.features for x in given]
+        self.table = table = table_of(features)
+        decided = [decisions.get(path, UNDECIDED) for path in self.paths]
+        self.folder = numbered(path.parent for path in self.paths)
+        self.pairs = find_pairs(photos)
+        """By the JPEG."""
+        self.jpegs = {pair.raw: jpeg for jpeg, pair in self.pairs.items()}
+        twins = np.array(
+            [(self.rows[x.raw], self.rows[jpeg]) for jpeg, x in self.pairs.items()], int
+        )
+        twins, self.is_twin = (
+            twins.reshape(-1, 2).T,
+            np.array([x in self.pairs for x in photos], bool),
+        )
+        smooth = np.array([each.smooth for each in decided], int)
+        self.is_lapse = (smooth > 0) & table.has_colour & ~self.is_twin
 
-    @cached_property
-    def paths(self) -> list[Path]:
-        """Scene by scene, which is the order of the rows in arrays over the shoot."""
-        return [path for scene in self.scenes for path in scene]
+        names = numbered(["", *(each.scene for each in decided)])[1:]
+        time = self._times([any(each.grouping) for each in decided], smooth)
+        self.circumstances = Circumstances(time, table.stops, table.flash, table.is_raw, names)
+        grouped = np.flatnonzero(np.isfinite(time) & ~self.is_twin)
+        neighbours = Neighbours.among(self.circumstances, grouped, self.folder)
+        streams = numbered(zip(self.folder, table.camera, table.flash, names, smooth, strict=True))
+        streams[~(np.isfinite(time) & table.has_colour) | self.is_twin] = -1
+        streams[[row for row in self.absent if not self.is_lapse[row]]] = -1
+        palettes = [each.palette if each else None for each in self.alone]
+        self.views = views = Views.find(table, time, streams, palettes, self.is_lapse)
 
-    @cached_property
-    def rows(self) -> dict[Path, int]:
-        return {path: row for row, path in enumerate(self.paths)}
+        is_mixed = np.array([bool(each and each.estimate.mixture) for each in self.alone], float)
+        # Frames of one view that were judged apart would flicker.
+        self.is_view_mixed = (
+            np.bincount(views.first, is_mixed - 0.5)[views.first] > 0
+        ) & ~self.is_lapse
 
-    @cached_property
-    def jpegs(self) -> dict[Path, Path]:
-        """By the RAW."""
-        return {pair.raw: jpeg for jpeg, pair in self.pairs.items()}
+        self.analyses = list(self.alone)
+        """With the evidence of other photos."""
+        for row, each in evidence.with_peaks_chosen(self.alone, table, neighbours).items():
+            self.analyses[row], table.estimate[row] = each, each.chromaticity
+        whitened = natural.towards_whites(table, neighbours)
+        own = natural.towards_camera(table, whitened)
 
+        def scenes(near: Neighbours, groups: Array) -> Array:
+            by_name = [
+                (rows[0], row) for rows in rows_by(zip(groups, names, strict=True)) for row in rows
+            ]
+            named = np.array(by_name, int).reshape(-1, 2).T
+            in_views = np.array([views.first, np.arange(count)])
+            alike = links(near, own, table.has_colour)
+            return components(count, alike, in_views, twins, named[:, names[named[0]] > 0])
 
-def group(analyses: Mapping[Path, Analysis], decisions: Mapping[Path, Decision]) -> Grouping:
-    """Of the decisions, only their `grouping` counts."""
-    as_given, analyses = dict(analyses), on_one_clock(analyses)
-    pairs = find_pairs(analyses)
-    paths = [path for path in analyses if path not in pairs]
-    alone = [analyses[path] for path in paths]
-    decided = [decisions.get(path, UNDECIDED) for path in paths]
-    scenes = find_scenes(alone, decided)
-    together = dict(zip(paths, weigh_evidence(alone, decided, scenes), strict=True))
+        self.scene = shown = scenes(neighbours, self.folder)
+        if self.folder.any():  # Two cameras' folders are shown as one shoot.
+            everyone = np.zeros(count, int)
+            across = scenes(Neighbours.among(self.circumstances, grouped, everyone), everyone)
+            shown = components(count, *(np.array([x, np.arange(count)]) for x in (shown, across)))
+        self._put_in_order(shown, twins)
+        self.natural, self.settings = natural.natural_lights(
+            table, whitened, neighbours, views, self.scene
+        )
+        self._measure(smooth)
+        self.predictors = predictors_of(table, self.natural, neighbours.under(self.natural))
+        for row, observation in self.absent.items():
+            if observation.predictors:
+                self.predictors[row] = np.reshape(observation.predictors, (2, -1))
+        self.flags = flags_of(table, self.analyses, self.natural, self.settings, self.is_twin)
 
-    lapses = []
-    for rows in rows_by(decision.smooth for decision in decided):
-        if frames := decided[rows[0]].smooth:
-            for run in time_lapses.find_runs([together[paths[row]] for row in rows]):
-                lapses.append(lapse := [paths[rows[index]] for index in run])
-                smoothed = time_lapses.smooth([together[path] for path in lapse], frames)
-                together.update(zip(lapse, smoothed, strict=True))
+    def _times(self, is_asked: list[bool], smooth: Array) -> Array:
+        """Photos with no capture time stay alone, or else are taken in the order of their names."""
+        time, table, now, earlier = self.table.time.copy(), self.table, -1e12, None
+        untimed = np.flatnonzero(np.isnan(time) & np.array(is_asked, bool))
+        for row in untimed[np.lexsort([table.camera[untimed], self.folder[untimed]])].tolist():
+            goes_on = earlier is not None and table.camera[row] == table.camera[earlier]
+            own, other = self.alone[row], self.alone[earlier or 0]
+            # Rendered photos with no time and no cast would all agree, so they must look alike.
+            if goes_on and own and other and not (own.camera.is_sensor or smooth[row]):
+                goes_on = shift_between(own, other) is not None
+            now += _SECONDS_APART_IN_A_SERIES if goes_on else _LONG_PAUSE
+            time[row], earlier = now, row
+        return time
 
-    stills = [[paths[row] for row in scene if not decided[row].smooth] for scene in scenes]
-    for members in (*stills, *lapses):
-        judged = judge_set_balances([together[path] for path in members])
-        together.update(zip(members, judged, strict=True))
+    def _put_in_order(self, scenes: Array, twins: Array) -> None:
+        time, place = np.nan_to_num(self.table.time, nan=np.inf), np.arange(len(scenes))
+        time[twins[1]], place[twins[1]] = time[twins[0]], twins[0]
+        order = np.lexsort([self.is_twin, place, time])
+        self.scenes = [order[rows].tolist() for rows in rows_by(scenes[order].tolist())]
+        """Across folders, each in order of time, with a JPEG after its RAW."""
 
-    halves = {pair.raw: (pair.raw, jpeg) for jpeg, pair in pairs.items()}
-    whole_scenes = [
-        [path for row in scene for path in halves.get(paths[row], [paths[row]])] for scene in scenes
-    ]
-    names = {path: each.scene for path, each in zip(paths, decided, strict=True) if each.scene}
-    return Grouping(as_given, {**analyses, **together}, whole_scenes, lapses, pairs, names)
+    def _measure(self, smooth: Array) -> None:
+        """A chart and a time-lapse give the physical light, and so change the estimate."""
+        table, analyses = self.table, self.analyses
+        for scene in self.scenes:
+            present = {
+                row: each for row in scene if (each := analyses[row]) and each.estimate.rough
+            }
+            for row, each in zip(present, evidence.with_charts([*present.values()]), strict=True):
+                analyses[row] = each
+                table.estimate[row] = light_to_chromaticity(each.estimate.light, each.camera)
+                table.has_colour[row] = not each.estimate.note
+        for run in (each for each in self.views.runs if self.is_lapse[each[0]]):
+            table.estimate[run] = self.views.smoothed(
+                run, table.estimate, table.precision, smooth[run[0]]
+            )
+            for row in run:
+                if analysis := analyses[row]:
+                    analyses[row] = evidence.with_light(analysis, table.estimate[row])

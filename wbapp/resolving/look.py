@@ -2,9 +2,10 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,16 +14,21 @@ from wbapp.colour.chromaticity import light_to_chromaticity
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import mired_to_light
 from wbapp.errors import UserError, describe
+from wbapp.resolving.regression import PREDICTORS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KIND = "wbapp look"
-_LARGEST_FILE = 2**20
-_LARGEST_NUMBER = 10.0
+_LARGEST_FILE = 2**22
+_LARGEST_NUMBER, _LARGEST_SLOPE = 10.0, 200.0
+
+Parsed = TypeVar("Parsed")
+Slopes = tuple[tuple[float, ...], ...]
+"""The mired, and the tint, that each of the regression's predictors adds to the natural look."""
 
 
 @dataclass(frozen=True)
 class Curve:
-    """All in the plane of `colour.chromaticity`."""
+    """What is added to the estimate, in the plane of `colour.chromaticity`."""
 
     estimated: tuple[float, ...]
     """How amber the estimated light is, at each of the curve's points."""
@@ -46,18 +52,30 @@ class Curve:
 @dataclass(frozen=True)
 class Look:
     name: str
-    raw: Curve | None = None
-    rendered: Curve | None = None
+    raw: Curve | Slopes | None = None
+    rendered: Curve | Slopes | None = None
+    is_learned: bool = False
+    """It has slopes. Neutral, Mood and the looks of format 1 have curves."""
 
     def as_dict(self) -> dict[str, Any]:
-        return {"kind": _KIND, "format": FORMAT_VERSION, **asdict(self)}
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(self.as_dict(), indent=1).encode() + b"\n"
+        parts = {name: each for name, each in asdict(self).items() if name != "is_learned"}
+        return {"kind": _KIND, "format": FORMAT_VERSION if self.is_learned else 1, **parts}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Look":
-        return cls(str(stored["name"]), _curve(stored["raw"]), _curve(stored["rendered"]))
+        is_learned = stored["format"] > 1
+        raw, rendered = (
+            (_slopes if is_learned else _curve)(stored[x]) for x in ("raw", "rendered")
+        )
+        return cls(str(stored["name"]), raw, rendered, is_learned)
+
+
+def _slopes(stored: list[list[float]] | None) -> Slopes | None:
+    if stored is None:
+        return None
+    if np.shape(stored) != (2, PREDICTORS) or not (np.abs(stored) < _LARGEST_SLOPE).all():
+        raise ValueError("not slopes")
+    return tuple(tuple(map(float, each)) for each in stored)
 
 
 def _curve(stored: dict[str, Any] | None) -> Curve | None:
@@ -87,17 +105,21 @@ def name_of(look: Look | None) -> str:
 
 
 def read_look(path: Path) -> Look:
+    return read_look_file(path, Look.from_dict)
+
+
+def read_look_file(path: Path, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
     try:
         with path.open("rb") as file:
             stored = json.loads(file.read(_LARGEST_FILE))
         if stored["kind"] == _KIND and stored["format"] > FORMAT_VERSION:
             raise UserError(f"{path}: this look needs a newer wbapp")
-        return Look.from_dict(stored)
+        return parse(stored)
     except OSError as error:
         raise UserError(
             f"{path}: {describe(error)}; a look is natural, neutral, mood or a file"
         ) from error
-    except (LookupError, RecursionError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise UserError(f"{path}: not a look that wbapp learned, or damaged") from error
 
 

@@ -13,7 +13,8 @@ from wbapp.resolving.analysis import Analysis
 _AS_THE_CAMERA_SAYS = 4 * DEGREE
 _SATURATIONS_DIFFER_BY = 0.1
 """Among renderings, which moves a frame of one strong colour as another light would."""
-_SUBJECTS_DIFFER_BY = 5 * DEGREE
+_SUBJECTS_DIFFER_BY = 4 * DEGREE
+_ODDS_OF_THE_SAME_FAULT = 20.0
 
 
 @lru_cache(8192)
@@ -40,23 +41,14 @@ def shift_between(own: Analysis, other: Analysis, *, same_frame_only: bool = Fal
     return stated if np.linalg.norm(shift - stated) < leeway else shift
 
 
-@lru_cache(8192)
-def vividness(jpeg: Palette | None, raw: Palette | None) -> float:
-    """Return how much further a JPEG's light must move than its RAW's, for the same effect.
+def share_of_fix(leftover: Array, gap: Array) -> Array:
+    """Return the chance that a rendered photo of something else has the fault that was fixed.
 
-    A rendering with more contrast or saturation than the typical one magnifies every cast.
+    `leftover` is how its mean colour differs from the fixed photo's, both as they are by default.
+    That is about none if it has the fault, and about the opposite of the gap if it has not.
     """
-    return jpeg.vividness_over(raw) if jpeg and raw else 1.0
-
-
-def share_of_fix(leftover: Array, leaders_leftover: Array, offset: Array) -> Array:
-    """Return how much of a fix suits rendered photos that show other things.
-
-    A leftover is a photo's mean colour once its estimated cast is gone. One that already looks
-    like the fixed result lacks the fault that was fixed.
-    """
-    along = (leftover - leaders_leftover) @ offset / (offset @ offset + _SUBJECTS_DIFFER_BY**2)
-    return np.clip(1.15 + 1.3 * along, 0, 1)
+    evidence = ((leftover + gap / 2) * gap).sum(-1) / _SUBJECTS_DIFFER_BY**2
+    return (1 + np.tanh((evidence + np.log(_ODDS_OF_THE_SAME_FAULT)) / 2)) / 2
 
 
 def matched(analysis: Analysis, other: Analysis, light: Light) -> Light:
@@ -69,10 +61,7 @@ def matched(analysis: Analysis, other: Analysis, light: Light) -> Light:
     if (shift := shift_between(analysis, other)) is not None:
         return chromaticity_to_light(chromaticity + shift, analysis.camera)
     # With nothing in common, only the way that the other departs from its estimate carries over.
-    offset = chromaticity - other.chromaticity
-    share = share_of_fix(
-        analysis.mean_chromaticity - analysis.chromaticity,
-        other.mean_chromaticity - other.chromaticity,
-        offset,
-    )
-    return chromaticity_to_light(analysis.chromaticity + share * offset, analysis.camera)
+    gap = chromaticity - other.chromaticity
+    own, theirs = (each.mean_chromaticity - each.chromaticity for each in (analysis, other))
+    step = share_of_fix(own - theirs, gap) * gap
+    return chromaticity_to_light(analysis.chromaticity + step, analysis.camera)

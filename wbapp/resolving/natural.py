@@ -1,149 +1,132 @@
-"""The natural look: nearly neutral, with skin nearer where people prefer it.
+"""The natural look: where there are people, towards their whites, and then towards the camera.
 
-The amounts for skin and for the camera come from a trial on 797 frames of twelve weddings, against
-a professional's balances. All but the last step are decided for a scene as a whole.
+The amounts come from a professional's balances for 796 frames of twelve weddings. Pairs of
+numbers are mired and tint.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wbapp.colour.locus import axes_at, chromaticity_to_mired, in_chromaticity, size_of
-from wbapp.colour.skin import PREFERRED_HUE, hue_of, lifelessness, nearest_living
+from wbapp.colour.chromaticity import DEGREE, UNSEEN_CAST
+from wbapp.colour.locus import (
+    chromaticity_to_mired,
+    mired_to_chromaticity,
+    moved,
+    size_of,
+    steps_between,
+)
+from wbapp.colour.skin import lifelessness, nearest_living
 from wbapp.colour.spaces import Array
-from wbapp.resolving.evidence.case import rows_by
-from wbapp.resolving.traits import Traits
+from wbapp.resolving.features import Table
+from wbapp.resolving.likeness import Neighbours
+from wbapp.resolving.scenes import rows_by
+from wbapp.resolving.views import Views
 
-_MIRED_PER_DEGREE_OF_HUE, _MOST_COOLING = 3.5, 20.0
-_FULL_SHARE_OF_SKIN = 0.025
-"""It was 4% of the frame in that trial, and the finder marks about two thirds of the skin."""
-_LEAST_SHARE_OF_SKIN = 0.001
-"""Less is too little to overrule an estimate by."""
-_LEAN = np.array([0.3, 0.6])
-"""The share of the way to the camera's balance, in mired and in tint."""
-_CAMERA_FAR_OFF = 90.0
-"""Mired."""
+_TO_WHITES = np.array([0.58, 0.18])
+_TO_CAMERA = np.array([0.3, 0.57])
+_CAMERA_FAR_OFF = 120.0
+_USUAL_WHITES, _JPEG_COOLING = 25.0, 1.4
+"""In a well balanced JPEG of people the whites lie so many mired to the warm side."""
+_MOST_FOR_SKIN = 40.0
+_A_SPECK = 0.2
+"""A presence. Less may be no skin at all."""
+BOUNDS = np.array([80.0, 25.0])
+"""No automatic result lies further than this beyond both the estimate and the camera."""
+
 _SETTING_KEPT_WITHIN = np.array([10.0, 5.0])
+_CLEARLY_WRONG = 1.25
+"""Times the uncertainty."""
+_NIGHT_SKY_STOPS = -1.0
+"""An exposure value. Under it there is no lamp to correct for, only the sky's own glow."""
 
-# A neighbour's say in a frame's light falls over these. No labelled set has times to fit them to.
-_NEIGHBOURS = 12
-_ALIKE_MIRED, _ALIKE_SECONDS, _ALIKE_STOPS = 45.0, 600.0, 1.5
 
+class Settings(NamedTuple):
+    """What is made of the balances that the photographer set in the camera."""
 
-class Natural(NamedTuple):
-    lights: Array
     is_kept: Array
-    """The balance that the photographer set in the camera stands."""
+    is_wrong: Array
 
 
-def natural_lights(traits: Traits, is_natural: Array) -> Natural:
-    """Rows that are not natural give evidence, and what is returned for them means nothing."""
-    is_estimated = traits.is_raw & traits.has_colour
-    skins = [each.estimate.skin for each in traits.alone]
-    shares = np.array([skin.share if skin else 0.0 for skin in skins])
-    colours = np.reshape([skin.colour if skin else (0, 0) for skin in skins], (-1, 2))
-    estimates = np.reshape([each.chromaticity for each in traits.analyses], (-1, 2))
-    for row, skin in enumerate(skins):
-        if skin and skin.light.any():
-            estimates[row] = traits.alone[row].chromaticity + skin.light
+def fade(size: Array, scale: float) -> Array:
+    """Return 1 for a small size, a half at `scale`, and soon after it nothing."""
+    return 1 / (1 + (size / scale) ** 4)
 
-    lights = _steadied(traits, estimates, is_estimated)
-    axes = axes_at(chromaticity_to_mired(lights)[:, 0])
-    lights = lights + _cooling(traits, colours - lights, shares, is_estimated)[:, None] * axes[:, 0]
-    lights = lights + in_chromaticity(_lean(traits, lights, is_estimated), axes)
-    # A finished photo's own model has learned from photos that people liked.
-    lights = np.where(is_estimated[:, None], lights, traits.suggested)
-    has_people = shares >= _LEAST_SHARE_OF_SKIN
-    lights[has_people] = _with_living_skin(
-        lights[has_people], colours[has_people], traits.is_raw[has_people]
+
+def towards_whites(table: Table, neighbours: Neighbours) -> Array:
+    """Return each light after the first step, which scenery and finished photos do not get."""
+    start, alike = table.estimate + table.to_people, neighbours.under(table.estimate)
+    presence = np.maximum(table.presence, alike.mean(table.presence))
+    way = presence[:, None] * steps_between(start, start + table.to_whites)
+    # A JPEG's whites are those of the picture as it is, so its cast counts towards the cooling.
+    cooling = _JPEG_COOLING * (alike.mean(way[:, 0]) - _USUAL_WHITES) * ~table.is_finished
+    more = (cooling - steps_between(0 * start, start)[:, 0]).clip(0) * (cooling > 0)
+    return moved(start, np.where(table.is_raw[:, None], _TO_WHITES * way, np.outer(more, (1, 0))))
+
+
+def way_to_camera(table: Table, lights: Array) -> Array:
+    """Return mired and tint, faded so that a preset that is plainly wrong counts for nothing."""
+    way = np.nan_to_num(steps_between(lights, table.as_shot))
+    return way * fade(size_of(way), _CAMERA_FAR_OFF)[:, None]
+
+
+def towards_camera(table: Table, lights: Array, is_trusted: Array | bool = True) -> Array:
+    way = way_to_camera(table, table.estimate + table.to_people)
+    return moved(lights, _TO_CAMERA * way * (table.is_raw & is_trusted)[:, None])
+
+
+def judge_settings(table: Table, lights: Array, scenes: Array, *, only_if_near: bool) -> Settings:
+    """Judge each setting against these lights, once for all the photos of a scene that have it."""
+    is_kept, is_wrong = np.zeros((2, len(table)), bool)
+    were_set = np.flatnonzero(
+        table.was_set & np.isfinite(table.as_shot[:, 0]) & (table.uncertainty > 0)
     )
-    is_kept = _settings_kept(traits, lights, is_natural & is_estimated)
-    return Natural(np.where(is_kept[:, None], traits.as_shot, lights), is_kept)
+    own, lights = table[were_set].view(np.recarray), lights[were_set]
+    keys = np.column_stack([scenes[were_set], own.camera, own.as_shot.round(2)])
+    misses = np.linalg.norm(lights - own.as_shot, axis=1) / DEGREE / own.uncertainty
+    steps, is_night = steps_between(lights, own.as_shot), own.stops < _NIGHT_SKY_STOPS
+    needs_nearness = only_if_near & own.is_raw & ~own.was_measured
+    for rows in rows_by(map(tuple, keys.tolist())):
+        is_fair = np.median(misses[rows]) <= _CLEARLY_WRONG
+        is_near = (np.abs(np.median(steps[rows], 0)) <= _SETTING_KEPT_WITHIN).all()
+        is_kept[were_set[rows]] = (is_fair & (is_near | ~needs_nearness[rows])) | is_night[rows]
+        is_wrong[were_set[rows]] = ~(is_fair | is_night[rows])
+    return Settings(is_kept, is_wrong)
 
 
-def _steadied(traits: Traits, lights: Array, is_estimated: Array) -> Array:
-    """Frames in one room at one exposure have one light, whatever is in view in each."""
-    rows = np.flatnonzero(is_estimated & np.isfinite(traits.time))
-    rows = rows[np.argsort(traits.time[rows], kind="stable")]
-    own, mired = lights[rows], chromaticity_to_mired(lights[rows])
-    time, stops, flash, scene, name = (
-        each[rows]
-        for each in (traits.time, traits.stops, traits.flash, traits.scene, traits.scene_name)
-    )
-    sureness = np.array([each.estimate.uncertainty or 1 for each in traits.analyses])[rows] ** -2.0
-    total, weight = own * sureness[:, None], sureness.copy()
-    for step in range(1, min(_NEIGHBOURS + 1, len(rows))):
-        later, earlier = np.s_[step:], np.s_[:-step]
-        apart = 0.5 * (size_of(mired[later] - mired[earlier]) / _ALIKE_MIRED) ** 2
-        pause = (time[later] - time[earlier]) / _ALIKE_SECONDS
-        exposures = np.abs(stops[later] - stops[earlier]) / _ALIKE_STOPS
-        exposures *= scene[later] != scene[earlier]
-        # With no exposures to say that it is the same room, a pause counts twice.
-        apart += pause + np.where(np.isnan(exposures), pause, exposures)
-        say = np.exp(-apart) * (flash[later] == flash[earlier]) * (name[later] == name[earlier])
-        for here, there in ((later, earlier), (earlier, later)):
-            total[here] += (say * sureness[there])[:, None] * own[there]
-            weight[here] += say * sureness[there]
-    steadied = lights.copy()
-    steadied[rows] = total / weight[:, None]
-    return steadied
+def natural_lights(
+    table: Table, whitened: Array, neighbours: Neighbours, views: Views, scenes: Array
+) -> tuple[Array, Settings]:
+    is_wrong = judge_settings(table, whitened, scenes, only_if_near=False).is_wrong
+    own = towards_camera(table, whitened, ~is_wrong)
+    precision = table.precision * table.is_classified
+    lights = _with_living_skin(table, neighbours.under(own).mean(own, precision))
+    is_kept = judge_settings(table, lights, scenes, only_if_near=True).is_kept & ~is_wrong
+    lights = views.tied(np.where(is_kept[:, None], table.as_shot, lights), table.precision)
+    # Too small a change is not worth making to a rendered photo, or to a setting.
+    stays = np.linalg.norm(lights - table.as_shot, axis=1) < UNSEEN_CAST
+    stays &= is_kept | ~table.is_raw
+    lights = np.where(stays[:, None], table.as_shot, _bounded(table, lights))
+    return lights, Settings(is_kept & stays, is_wrong)
 
 
-def _cooling(traits: Traits, skins: Array, shares: Array, is_estimated: Array) -> Array:
-    """Return the mired to add to each light. Only hue counts, which dark and light skin share."""
-    presence = np.sqrt(np.minimum(shares / _FULL_SHARE_OF_SKIN, 1))
-    hues, cooling = hue_of(skins), np.zeros(len(traits))
-    with_skin = np.flatnonzero(is_estimated & (shares > 0))
-    for rows in (with_skin[each] for each in rows_by(traits.scene[with_skin].tolist())):
-        typical = rows[np.argsort(hues[rows])]
-        typical = typical[presence[typical].cumsum().searchsorted(presence[rows].sum() / 2)]
-        wanted = min(_MIRED_PER_DEGREE_OF_HUE * (hues[typical] - PREFERRED_HUE), _MOST_COOLING)
-        cooling[rows] = _short_of_preferred(skins[typical], wanted) if wanted > 0 else 0
-    in_scene = traits.scene_means(cooling, (is_estimated & (shares > 0)).astype(float))
-    return in_scene * traits.scene_means(presence, is_estimated.astype(float))
-
-
-def _short_of_preferred(skin: Array, wanted: float) -> float:
-    """Pale skin turns quickly, and is not to be turned past the preferred hue, or grey."""
-    tried = np.linspace(0, wanted, 11)
-    cooled = skin - tried[:, None] * axes_at(np.array([200.0]))[0, 0]
-    is_fine = (hue_of(cooled) >= PREFERRED_HUE) & (lifelessness(cooled) <= lifelessness(skin))
-    return float(tried[is_fine.cumprod().astype(bool)].max(initial=0))
-
-
-def _lean(traits: Traits, lights: Array, is_estimated: Array) -> Array:
-    """Return the step in mired and tint towards the cameras' balance for each row's scene."""
-    is_stated = is_estimated & np.isfinite(traits.as_shot[:, 0])
-    own, cameras = (chromaticity_to_mired(np.nan_to_num(each)) for each in (lights, traits.as_shot))
-    trust = is_stated / (1 + (size_of(cameras - own) / _CAMERA_FAR_OFF) ** 4)
-    share = traits.scene_means(trust, is_stated.astype(float))[:, None] * _LEAN
-    return share * (traits.scene_means(cameras, trust) - own)
-
-
-def _with_living_skin(lights: Array, colours: Array, is_raw: Array) -> Array:
-    """A finished photo's correction is only ever taken back, so one that is right gets none."""
-    skins = colours - lights
-    amount = np.clip(2 * lifelessness(skins) - 1, 0, 1)[:, None]
-    moved = lights + amount * (skins - nearest_living(skins))
-    tried = np.linspace(1, 0, 21)[:, None, None] * lights
+def _with_living_skin(table: Table, lights: Array) -> Array:
+    """A rendered photo's correction is only ever taken back, so one that is right gets none."""
+    rows = np.flatnonzero(np.isfinite(table.skin[:, 0]) & (table.presence >= _A_SPECK))
+    own, colours, lights = lights[rows], table.skin[rows], lights.copy()
+    skins = colours - own
+    way = steps_between(own, colours - nearest_living(skins))
+    share = np.clip(2 * lifelessness(skins) - 1, 0, 1) * table.presence[rows]
+    share = np.minimum(share, _MOST_FOR_SKIN / (size_of(way) + 1e-9))
+    tried = np.linspace(1, 0, 21)[:, None, None] * own
     harm = lifelessness(colours - tried)
-    is_fine = harm <= np.maximum(harm.min(0), 0.5)
-    taken_back = tried[is_fine.argmax(0), np.arange(len(lights))]
-    return np.where(is_raw[:, None], moved, taken_back)
+    taken_back = tried[(harm <= np.maximum(harm.min(0), 0.5)).argmax(0), np.arange(len(own))]
+    lights[rows] = np.where(table.is_raw[rows, None], moved(own, share[:, None] * way), taken_back)
+    return lights
 
 
-def _settings_kept(traits: Traits, lights: Array, is_natural: Array) -> Array:
-    """Each setting is kept or not for all the photos of a scene that have it."""
-    analyses, is_kept = traits.analyses, np.zeros(len(traits), bool)
-    were_set = np.array([each.facts.balance_was_set for each in analyses], bool)
-    were_set = np.flatnonzero(were_set & is_natural & np.isfinite(traits.as_shot[:, 0]))
-    gaps = chromaticity_to_mired(traits.as_shot[were_set]) - chromaticity_to_mired(lights[were_set])
-    settings = (
-        (traits.scene[row], traits.device[row], *traits.as_shot[row].round(2)) for row in were_set
-    )
-    for alike in rows_by(settings):
-        first = analyses[were_set[alike[0]]]
-        is_trusted = first.facts.balance_was_measured and first.keeps_own
-        is_near = (np.abs(np.median(gaps[alike], 0)) <= _SETTING_KEPT_WITHIN).all()
-        is_kept[were_set[alike]] = is_trusted or is_near
-    return is_kept
+def _bounded(table: Table, lights: Array) -> Array:
+    ends = table.estimate, table.estimate + table.to_people, table.as_shot
+    known, now = np.array([chromaticity_to_mired(x) for x in ends]), chromaticity_to_mired(lights)
+    within = now.clip(np.nanmin(known, 0) - BOUNDS, np.nanmax(known, 0) + BOUNDS)
+    return np.where((within == now).all(1)[:, None], lights, mired_to_chromaticity(within))

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from wbapp.colour.spaces import Array
-from wbapp.photos.photo import Facts
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.matching import shift_between, vividness
+from wbapp.resolving.features import Observation, features_of
+from wbapp.resolving.matching import shift_between
 
 _SAME_MOMENT_SECONDS = 2
-_PIXEL_PHONES_ENDING = re.compile(r"\.raw-0[0-9](\.[a-z]+)*$")
-"""As in PXL_1.RAW-01.COVER.jpg and PXL_1.RAW-02.ORIGINAL.dng."""
+_PIXEL_PHONES_ENDING = re.compile(r"^(pxl_[^.]*)\..*")
+"""They add words after a dot, as in PXL_1.MP.jpg and PXL_1.RAW-02.ORIGINAL.dng."""
 
 
 class Pair(NamedTuple):
@@ -20,6 +22,7 @@ class Pair(NamedTuple):
     shift: Array
     """From the RAW's light to the JPEG's cast."""
     vividness: float
+    """A rendering with more contrast or saturation than the typical one magnifies every cast."""
     has_colour: bool
     """Without it, as in black and white, the JPEG does not follow the RAW."""
 
@@ -33,35 +36,46 @@ class Pair(NamedTuple):
 
 def stem_key(path: Path) -> tuple[str, str]:
     """Return the same for files of one folder that a camera has named as one photo."""
-    return str(path.parent), _PIXEL_PHONES_ENDING.sub("", path.stem.casefold())
+    return str(path.parent), _PIXEL_PHONES_ENDING.sub(r"\1", path.stem.casefold())
 
 
-def _are_of_one_moment(first: Facts, second: Facts) -> bool:
+def _are_of_one_moment(*photos: Analysis | Observation) -> bool:
     """An editor may have corrected the time of one of them alone."""
-    if first.taken is None or second.taken is None:
-        return False
-    apart = first.taken - second.taken
-    as_shot = apart - first.retimed_by + second.retimed_by
-    return min(abs(apart), abs(as_shot)) < _SAME_MOMENT_SECONDS
+    first, second = (features_of(x) if isinstance(x, Analysis) else x.features for x in photos)
+    retimed = (x.facts.retimed_by if isinstance(x, Analysis) else 0 for x in photos)
+    apart = first.time - second.time
+    return min(abs(apart), abs(apart - next(retimed) + next(retimed))) < _SAME_MOMENT_SECONDS
 
 
-def find_pairs(analyses: Mapping[Path, Analysis]) -> dict[Path, Pair]:
+def _pair(path: Path, raw: Analysis | Observation, jpeg: Analysis | Observation) -> Pair | None:
+    if isinstance(raw, Observation) or isinstance(jpeg, Observation):
+        kept = next((x.pair for x in (raw, jpeg) if isinstance(x, Observation)), ())
+        return Pair(path, np.array(kept[:2]), kept[2], True) if kept else None
+    if (shift := shift_between(jpeg, raw, same_frame_only=True)) is None:
+        return None
+    assert jpeg.palette and raw.palette
+    has_colour = not (jpeg.estimate.note or raw.estimate.note)
+    return Pair(path, shift, jpeg.palette.vividness_over(raw.palette), has_colour)
+
+
+def find_pairs(photos: Mapping[Path, Analysis | Observation]) -> dict[Path, Pair]:
     """Return each JPEG's pair, where names, times and pictures all agree."""
-    if len({analysis.camera.is_sensor for analysis in analyses.values()}) < 2:
+    is_raw = {
+        path: each.camera.is_sensor if isinstance(each, Analysis) else each.features.is_raw
+        for path, each in photos.items()
+    }
+    if len(set(is_raw.values())) < 2:
         return {}
     # Of two with one name, the later holds: a photo that is there, before a culled one.
-    ranked = sorted(analyses.items(), key=lambda each: not each[1].is_stand_in)
-    raws = {stem_key(path): path for path, each in ranked if each.camera.is_sensor}
-    pairs = {}
-    for path, jpeg in analyses.items():
-        if jpeg.camera.is_sensor or (key := stem_key(path)) not in raws:
-            continue
-        raw = analyses[raws[key]]
-        if not _are_of_one_moment(jpeg.facts, raw.facts):
-            continue
-        shift = shift_between(jpeg, raw, same_frame_only=True)
-        if shift is not None:
-            has_colour = not (jpeg.estimate.note or raw.estimate.note)
-            spread = vividness(jpeg.palette, raw.palette)
-            pairs[path] = Pair(raws.pop(key), shift, spread, has_colour)
+    ranked = sorted(photos, key=lambda path: isinstance(photos[path], Analysis))
+    raws, pairs = {stem_key(path): path for path in ranked if is_raw[path]}, {}
+    for path in (each for each in photos if not is_raw[each]):
+        raw = raws.get(stem_key(path))
+        if (
+            raw
+            and _are_of_one_moment(photos[raw], photos[path])
+            and (pair := _pair(raw, photos[raw], photos[path]))
+        ):
+            pairs[path] = pair
+            del raws[stem_key(path)]
     return pairs

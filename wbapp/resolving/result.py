@@ -2,49 +2,57 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from wbapp.colour.casts import NO_CAST
-from wbapp.colour.chromaticity import chromaticity_to_light
-from wbapp.colour.describing import effect
+from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision, Fix, Origin
-from wbapp.resolving.defaults import defaults_of
-from wbapp.resolving.traits import Traits
-
-_ORIGINS = {
-    Origin.picked: "Balanced on the grey that you picked",
-    Origin.skin: "Balanced on the skin that you picked",
-    Origin.pasted: "Matched to another photo",
-    Origin.chart: "Measured on its colour chart",
-    Origin.lightroom: "As you set it in Lightroom",
-    Origin.catalogue: "As you set it in Lightroom",
-    Origin.rawtherapee: "As you set it in RawTherapee",
-    Origin.darktable: "As you set it in darktable",
-}
+from wbapp.resolving.decision import Decision, Fix
+from wbapp.resolving.following import Defaults
+from wbapp.resolving.grouping import Grouping
 
 
-class Guided(NamedTuple):
-    """What the rest of the shoot makes of a photo. Lights are chromaticities."""
+class Outcome(NamedTuple):
+    """What the model makes of a photo. Lights are chromaticities."""
 
+    natural: Array
+    predictors: Array
     default: Array
     light: Array
     """The default, as other photos' fixes have moved it."""
     is_natural: bool
-    is_kept: bool
-    """The balance that the photographer set in the camera stands."""
+    is_setting_kept: bool
+    is_setting_wrong: bool
+    is_view_mixed: bool
+    doubt: float
+    is_flagged: bool
     is_led: bool = False
     leaders: int = 0
-    doubt: float = 0.0
-    is_flagged: bool = False
-    concern: str = ""
+    """A checksum of the fixes that move it."""
+    goes_with_raw: bool = False
     stops_to_match: float = 0.0
+
+    @classmethod
+    def of(cls, defaults: Defaults, row: int) -> "Outcome":
+        grouping, light = defaults.grouping, defaults.lights[row]
+        return cls(
+            grouping.natural[row],
+            grouping.predictors[row],
+            light,
+            light,
+            bool(defaults.is_natural[row]),
+            bool(defaults.settings.is_kept[row]),
+            bool(defaults.settings.is_wrong[row]),
+            bool(grouping.is_view_mixed[row]),
+            float(grouping.flags.doubt[row]),
+            bool(grouping.flags.is_flagged[row]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,65 +60,59 @@ class Result:
     decision: Decision
     alone: Analysis
     analysis: Analysis
-    """With the evidence of the camera and of other photos."""
+    """With the evidence of other photos."""
     scene: int = 0
     """From 1, or 0 until the photo has been grouped."""
-    goes_with_raw: bool = False
-    guided: Guided | None = None
-    """None until the photo has been grouped."""
+    grouped: Outcome | None = None
 
     @cached_property
-    def _guided(self) -> Guided:
-        if self.guided:
-            return self.guided
-        defaults = defaults_of(Traits.of_one(self.analysis), [self.decision.look])
-        light = defaults.lights[0]
-        return Guided(light, light, bool(defaults.is_natural[0]), bool(defaults.is_kept[0]))
+    def outcome(self) -> Outcome:
+        """Until it has been grouped, the photo is a shoot of its own."""
+        return self.grouped or Outcome.of(
+            Defaults(Grouping({Path(): self.analysis}, {}), [self.decision.look]), 0
+        )
 
     @property
     def is_led(self) -> bool:
-        """A fix in its own scene has settled it."""
-        return bool(self.guided and self.guided.is_led)
+        """A fix in its own room has settled it."""
+        return bool(self.grouped and self.grouped.is_led)
+
+    @property
+    def is_moved(self) -> bool:
+        """Other photos' fixes have visibly changed it."""
+        own = self.grouped
+        return bool(own and np.linalg.norm((own.light - own.default) / UNSEEN) > 1)
 
     @property
     def leaders(self) -> int:
-        """A checksum of the fixes that it follows or learns from."""
-        return self.guided.leaders if self.guided else 0
+        return self.grouped.leaders if self.grouped else 0
 
     @property
     def doubt(self) -> float:
         """A number to sort by."""
-        return self.guided.doubt if self.guided else self.analysis.doubt
+        return self.grouped.doubt if self.grouped else self.analysis.doubt
 
     @cached_property
     def default_light(self) -> Light:
         """What its look gives it, before any fix."""
-        analysis, guided = self.analysis, self._guided
-        if guided.is_kept:
-            return analysis.before
-        if np.array_equal(guided.default, analysis.suggested_chromaticity):
-            return analysis.suggested
-        return self._light_at(guided.default)
-
-    @property
-    def _unfixed_light(self) -> Light:
-        is_moved = not np.array_equal(self._guided.light, self._guided.default)
-        return self._light_at(self._guided.light) if is_moved else self.default_light
+        return self._light_at(self.outcome.default)
 
     def _light_at(self, chromaticity: Array) -> Light:
-        camera = self.analysis.camera
-        if not (camera.is_sensor or chromaticity.any()):
-            return NO_CAST
+        """The estimate and the camera's balance come back to their last digit."""
+        analysis, camera = self.analysis, self.analysis.camera
+        for exact in (analysis.estimate.light, analysis.before):
+            if np.abs(chromaticity - light_to_chromaticity(exact, camera)).max() < 1e-9:
+                return exact
         return chromaticity_to_light(chromaticity, camera)
 
     @cached_property
     def edit(self) -> Edit:
         decision, analysis = self.decision, self.analysis
         edit = Edit(
-            self._unfixed_light,
+            self._light_at(self.outcome.light),
             decision.strength,
             decision.warmth,
-            exposure=decision.exposure + self._guided.stops_to_match,
+            exposure=decision.exposure + self.outcome.stops_to_match,
             auto_exposure=decision.auto_exposure,
             sharpen=decision.sharpen,
             denoise=decision.denoise,
@@ -149,12 +151,13 @@ class Result:
         decision, found = self.decision, self.alone.estimate.mixture
         if self.fix:
             return None if decision.mixed == "off" else self.fix.mixture
-        # In a time-lapse, frames that were judged apart would flicker.
-        is_wanted = decision.mixed == "on" or (decision.mixed == "auto" and not decision.smooth)
+        is_wanted = decision.mixed == "on" or (
+            decision.mixed == "auto" and self.outcome.is_view_mixed
+        )
         if not (is_wanted and found):
             return None
         skin = self.alone.estimate.skin
-        if skin and self._guided.is_natural and self.analysis.camera.is_sensor:
+        if skin and self.outcome.is_natural and self.analysis.camera.is_sensor:
             return replace(found, is_on_people=True).with_offsets(found.steps - skin.light)
         # The scene's evidence moves the single balance, and not the lights that were found.
         moved_by = self.analysis.chromaticity - self.alone.chromaticity
@@ -163,55 +166,8 @@ class Result:
     @cached_property
     def needs_a_look(self) -> bool:
         is_reviewed = self.decision.accepted or self.decision.fix is not None or self.is_led
-        is_flagged = self.guided.is_flagged if self.guided else self.analysis.doubt >= 1
+        is_flagged = self.grouped.is_flagged if self.grouped else self.analysis.doubt >= 1
         return is_flagged and not is_reviewed
-
-    @property
-    def verdict(self) -> str:
-        """In plain words: where its balance comes from, and how sure that is."""
-        if not (mixture := self.mixture):
-            return self._source_of_balance()
-        mixed = f"The light is mixed, from {'two' if len(mixture.offsets) == 2 else 'three'} lights"
-        if self.fix or self.is_led:
-            return f"{mixed}. {self._source_of_balance()}"
-        mixed = f"{mixed}, and each part is balanced for its own."
-        return f"Worth a look. {mixed}" if self.needs_a_look else mixed
-
-    def _source_of_balance(self) -> str:
-        decision, note = self.decision, self.analysis.estimate.note
-        if self.fix:
-            origin = _ORIGINS.get(self.fix.origin, "As you set it")
-            return f"{'Accepted' if decision.accepted else origin}: {self._against_as_shot()}."
-        if self.goes_with_raw:
-            return "It goes with its RAW."
-        if self.is_led and not note:
-            return f"It follows {'the keyframes' if decision.smooth else 'your fix in its scene'}."
-        if self.needs_a_look and self._guided.concern:
-            return f"Worth a look: {self._guided.concern}."
-        if not (self.needs_a_look or note):
-            if self.leaders:
-                return f"It has learned from your fixes: {self._against_as_shot()}."
-            has_look = decision.look is not None and self.default_light != self.analysis.suggested
-            if has_look or decision.warmth or decision.strength != 1:
-                return f"With your adjustments: {self._against_as_shot()}."
-            if self.analysis.doubt >= 1:  # Only the most doubtful of a shoot are flagged.
-                return f"It is {self._against_as_shot()}. Not sure of it."
-        return self._as_by_default().verdict
-
-    def _as_by_default(self) -> Analysis:
-        """Return the analysis that would suggest the default light."""
-        analysis, guided = self.analysis, self._guided
-        if not guided.is_natural:
-            return analysis
-        estimate = replace(analysis.estimate, light=self.default_light)
-        is_wrong = analysis.keeps_own is False and not guided.is_kept
-        return replace(
-            analysis, estimate=estimate, keeps_own=guided.is_kept or (False if is_wrong else None)
-        )
-
-    def _against_as_shot(self) -> str:
-        change = effect(self.applied, self.analysis.before, self.analysis.camera)
-        return f"{change} {'as' if change == 'the same' else 'than'} it was shot"
 
 
 def fitted_to(fix: Fix, analysis: Analysis) -> Fix:

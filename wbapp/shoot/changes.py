@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
+from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
 from wbapp.estimators.methods import METHODS, check_method
 from wbapp.photos.masks import OwnMask
@@ -68,7 +71,8 @@ def _with_fix(decision: Decision, fix: Fix | None) -> Decision:
 
 
 def fixed(entry: Entry, light: Light, origin: Origin, reach: Reach = Reach.photo) -> Decision:
-    return _with_fix(entry.decision, fix_of(entry, light, origin, reach))
+    fix = replace(fix_of(entry, light, origin, reach), amounts=entry.amounts_around)
+    return _with_fix(entry.decision, fix)
 
 
 def set_light(
@@ -103,17 +107,21 @@ def give_light(entry: Entry, rgb: Sequence[float]) -> Change:
     return set_light(entry.with_jpeg, analysis.camera.light(rgb), analysis)
 
 
+def _skin_colour(entry: Entry) -> Array | None:
+    return entry.skin.colour if entry.skin and np.isfinite(entry.skin.colour).all() else None
+
+
 def match_skin(entries: Sequence[Entry], source: Entry) -> Change:
     """Give each photo the light under which its skin has the colour that the source's has."""
-    if not (source.skin and source.analysis and source.applied):
+    if (skin := _skin_colour(source)) is None or not (source.analysis and source.applied):
         raise UserError(f"No skin was found in {source.path.name} to match to.")
-    wanted = source.skin.colour - light_to_chromaticity(source.applied, source.analysis.camera)
+    wanted = skin - light_to_chromaticity(source.applied, source.analysis.camera)
     (ready, refused), decisions = _ready(entries), {}
     for entry, analysis in ready.items():
         if entry.raw in ready:
             decisions[entry] = _with_fix(entry.decision, None)
-        elif entry.skin:
-            light = chromaticity_to_light(entry.skin.colour - wanted, analysis.camera)
+        elif (skin := _skin_colour(entry)) is not None:
+            light = chromaticity_to_light(skin - wanted, analysis.camera)
             decisions[entry] = fixed(entry, light, Origin.pasted)
         else:
             refused[entry] = UserError("no skin was found in it")
@@ -258,6 +266,11 @@ def _as_undecided(entries: Sequence[Entry], *fields: str) -> dict[Entry, Decisio
     return _set_all(entries, **{name: getattr(UNDECIDED, name) for name in fields})
 
 
+def in_words(followed: int, learned: int) -> list[str]:
+    counts = {"followed": followed, "learned from it": learned}
+    return [f"{count} {what}" for what, count in counts.items() if count]
+
+
 @dataclass(frozen=True)
 class Changed:
     """What a change came to."""
@@ -267,15 +280,14 @@ class Changed:
     refused: dict[Entry, Exception] = field(default_factory=dict)
     remark: str = ""
     followed: tuple[Entry, ...] = ()
-    """The untouched photos of their scenes."""
+    """The untouched photos of their rooms that visibly moved."""
     learned: tuple[Entry, ...] = ()
-    """Those of other scenes that moved too."""
+    """Those of the rest of the shoot."""
 
     @property
     def summary(self) -> str:
-        parts = [f"{counted(len(self.entries))} changed"]
-        parts += [f"{len(self.followed)} followed"] if self.followed else []
-        parts += [f"{len(self.learned)} learned from it"] if self.learned else []
+        moved = in_words(len(self.followed), len(self.learned))
+        parts = [f"{counted(len(self.entries))} changed", *moved]
         if len(parts) > 1:
             parts[-1] = f"and {parts[-1]}"
         return f"{self.title}: {', '.join(parts)}. {self.remark}".strip()

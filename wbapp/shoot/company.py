@@ -9,13 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from wbapp.colour.lights import angle
-from wbapp.edits.records import STAND_IN, Location
-from wbapp.resolving.analysis import Analysis
+import numpy as np
+
+from wbapp.edits.records import OBSERVATION, Location
 from wbapp.resolving.decision import UNDECIDED, Decision, Origin
+from wbapp.resolving.features import Observation
 from wbapp.resolving.pairs import stem_key
-from wbapp.resolving.result import Result
-from wbapp.resolving.stand_ins import stand_in_for, stand_in_path
 from wbapp.shoot.editor_choices import look_beside, same_editor
 from wbapp.shoot.finding import originals_in, photos_in
 from wbapp.shoot.ledger import Ledger
@@ -30,7 +29,7 @@ _STILL_ALIKE_DEGREES = 0.05
 
 class Absent(NamedTuple):
     location: Location
-    stand_in: Analysis
+    observation: Observation
     decision: Decision
 
 
@@ -105,20 +104,28 @@ class Company:
         here = {edits.locations[path] for path in (*self._ledger.analyses, *self._ledger.waiting)}
         absent = {}
         for location, decision in edits.fixed().items():
-            if decision.leads and location not in here and (stand_in := edits.stand_in(location)):
+            if (
+                decision.leads
+                and location not in here
+                and (stand_in := edits.observation(location))
+            ):
                 path = names.get(location.folder, Path(location.folder)) / location.name
-                absent[stand_in_path(path, location.picture)] = Absent(location, stand_in, decision)
+                absent[path.with_name(f"{path.stem}.{location.picture}")] = Absent(
+                    location, stand_in, decision
+                )
         return absent
 
     def provide_for_followers(self, paths: Iterable[Path], *, regrouped: bool = False) -> None:
         """Save with these photos' leading fixes what their followers need."""
         ledger, edits = self._ledger, self._edits
         leading = [path for path in paths if ledger.decisions[path].leads]
-        results = {path: result for path in leading if (result := ledger.result(path))}
+        observed = {
+            x: ledger.resolution.observation_of(x) for x in leading if x in ledger.resolution
+        }
         outdated = {
-            edits.locations[path]: {STAND_IN: stand_in_for(result)}
-            for path, result in results.items()
-            if not _stands(edits.stand_in(edits.locations[path]), result, len(ledger.analyses) == 1)
+            edits.locations[path]: {OBSERVATION: each}
+            for path, each in observed.items()
+            if not _stands(edits.observation(edits.locations[path]), each)
         }
         edits.keep(outdated)
         if (outdated or regrouped) and len(edits.folders) > 1:
@@ -147,8 +154,8 @@ class Company:
             self._edits.link(folder, same_shoot)
 
     def _taken(self, location: Location) -> float | None:
-        stand_in = self._edits.stand_in(location)
-        return (stand_in.facts.taken or 0.0) if stand_in else None
+        stand_in = self._edits.observation(location)
+        return float(np.nan_to_num(stand_in.features.time)) if stand_in else None
 
     def _folder_names(self) -> Mapping[str, Path]:
         locations = self._edits.locations
@@ -172,8 +179,14 @@ def _is_near(taken: float, first: float, last: float) -> bool:
     return first - _SAME_SHOOT_SECONDS < taken < last + _SAME_SHOOT_SECONDS
 
 
-def _stands(stand_in: Analysis | None, result: Result, is_alone: bool) -> bool:
-    """A photo that is opened alone lacks the evidence that its stand-in was made with."""
-    if not stand_in or stand_in.facts.taken != result.analysis.facts.taken:
-        return False
-    return is_alone or bool(angle(stand_in.suggested, result.default_light) < _STILL_ALIKE_DEGREES)
+def _stands(saved: Observation | None, now: Observation) -> bool:
+    return bool(
+        saved
+        and np.allclose(
+            [saved.features.time, *saved.gap, *saved.light],
+            [now.features.time, *now.gap, *now.light],
+            0,
+            1e-3,
+            True,
+        )
+    )

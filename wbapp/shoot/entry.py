@@ -9,8 +9,9 @@ from wbapp.photos.skin import Skin
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import Decision
+from wbapp.resolving.decision import Amounts, Decision
 from wbapp.resolving.result import Result
+from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.ledger import Ledger
 from wbapp.workers.analyser import Request
@@ -89,12 +90,17 @@ class Entry:
 
     @property
     def verdict(self) -> str:
-        return result.verdict if (result := self.result) else ""
+        return verdict_on(result) if (result := self.result) else ""
 
     @property
     def scene(self) -> int:
         """From 1, or 0 until it has been grouped. It stays while the photo is analysed anew."""
         return self._ledger.resolution.scene_of(self.path)
+
+    @property
+    def amounts_around(self) -> Amounts:
+        """The strength and warmth of the untouched photos around it."""
+        return self._ledger.resolution.amounts_around(self.path)
 
     @property
     def raw(self) -> "Entry | None":

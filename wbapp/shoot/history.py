@@ -35,12 +35,15 @@ class History:
 
     def add(self, step: Step, gesture: object = None) -> None:
         """Changes with the same `gesture`, such as one drag, are undone together."""
-        if gesture is not None and gesture == self._gesture and self.done:
+        if self.goes_on(gesture):
             first = self.done.pop()
             step = replace(first, before=step.before | first.before, after=first.after | step.after)
         self.done.append(step)
         self.undone.clear()
         self._gesture = gesture
+
+    def goes_on(self, gesture: object) -> bool:
+        return gesture is not None and gesture == self._gesture and bool(self.done)
 
     def end_gesture(self) -> None:
         self._gesture = None

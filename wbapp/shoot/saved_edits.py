@@ -16,7 +16,7 @@ from wbapp.edits.former_edits import Inspector
 from wbapp.edits.records import (
     BEGUN,
     LED_FROM,
-    STAND_IN,
+    OBSERVATION,
     Fields,
     Location,
     Record,
@@ -26,8 +26,8 @@ from wbapp.edits.records import (
 )
 from wbapp.edits.store import EditStore
 from wbapp.edits.values import decode, encode, value_of
-from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Decision, Origin, differences
+from wbapp.resolving.features import Observation
 from wbapp.shoot.history import Step
 
 
@@ -126,8 +126,8 @@ class SavedEdits:
         other.locations, other._held = dict(self.locations), dict(self._held)
         return other
 
-    def stand_in(self, location: Location) -> Analysis | None:
-        return value_of(self._held.get(location, {}), STAND_IN)
+    def observation(self, location: Location) -> Observation | None:
+        return value_of(self._held.get(location, {}), OBSERVATION)
 
     def fixed(self) -> dict[Location, Decision]:
         """Return the folders' photos that have a fix, whether or not they are still there."""

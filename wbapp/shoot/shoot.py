@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from wbapp.edits.store import EditStore
 from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
+from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import UNDECIDED, Decision, Origin
+from wbapp.resolving.features import Observation
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot import changes
 from wbapp.shoot.changes import Change, Changed
@@ -69,6 +71,8 @@ class Shoot:
         self._paths = list(self._by_path)
         """With those of their company."""
         self._has_company = self._is_regrouping = self._regroups_again = False
+        self._before_gesture = self.resolution
+        """A drag is reported as a whole."""
         self._is_stale = True
         self._is_seeking = self._has_sought_choices = False
         self._checker = Checker(self._ledger, self._edits, scheduler, self._checked)
@@ -150,8 +154,7 @@ class Shoot:
         return self.scenes[entry.scene - 1] if entry.scene else [entry]
 
     def lapse_of(self, entry: Entry) -> list[Entry]:
-        lapses = self._ledger.resolution.grouping.time_lapses
-        return self._opened(next((lapse for lapse in lapses if entry.path in lapse), []))
+        return self._opened(self.resolution.lapse_of(entry.path))
 
     # The work.
 
@@ -269,11 +272,13 @@ class Shoot:
     def _regrouping(self) -> Callable[[], Resolution]:
         """Return the work, which any thread may do, on the shoot as it is now."""
         ledger, self._is_stale = self._ledger, False
-        analyses = {path: ledger.analyses[path] for path in self._paths if path in ledger.analyses}
+        analyses: dict[Path, Analysis | Observation] = {
+            path: ledger.analyses[path] for path in self._paths if path in ledger.analyses
+        }
         if self._company and self._edits:
             absent = self._company.absent_leaders()
-            for path, (location, stand_in, decision) in absent.items():
-                analyses[path], ledger.decisions[path] = stand_in, decision
+            for path, (location, observation, decision) in absent.items():
+                analyses[path], ledger.decisions[path] = observation, decision
                 self._edits.locations[path] = location
             culled = (path for path, each in absent.items() if each.location in self._edits.culled)
             self.culled = [Entry(PhotoFile(path), ledger, {}) for path in culled]
@@ -315,7 +320,10 @@ class Shoot:
         new = {entry: each for entry, each in change.decisions.items() if each != entry.decision}
         changed = Changed(change.title, tuple(new), change.refused, change.remark)
         if after := {entry.path: each for entry, each in new.items()}:
-            step, changed = self._decide(changed, after | self._culled_beside(after))
+            if not self.history.goes_on(gesture):
+                self._before_gesture = self.resolution
+            after |= self._culled_beside(after)
+            step, changed = self._decide(changed, after, self._before_gesture)
             self.history.add(step, gesture)
         return changed
 
@@ -363,7 +371,9 @@ class Shoot:
             destination.append(self._weigh_with(step.title, step.weights))
             return Changed(title, tuple(self.entries))
         changed = Changed(step.title, tuple(self._opened(step.before)))
-        back, changed = self._decide(changed, step.taken_back(self._ledger.decisions))
+        back, changed = self._decide(
+            changed, step.taken_back(self._ledger.decisions), self.resolution
+        )
         destination.append(back)
         return replace(changed, title=title)
 
@@ -372,9 +382,11 @@ class Shoot:
         self._ledger.ask(self._paths)
         return step
 
-    def _decide(self, changed: Changed, after: dict[Path, Decision]) -> tuple[Step, Changed]:
+    def _decide(
+        self, changed: Changed, after: dict[Path, Decision], earlier: Resolution
+    ) -> tuple[Step, Changed]:
         """Return the step that was taken, and the change with the photos that moved in its wake."""
-        ledger, earlier = self._ledger, self._ledger.resolution
+        ledger = self._ledger
         step = Step(changed.title, {path: ledger.decisions[path] for path in after}, after)
         ledger.decide(after)
         followed, learned = (

@@ -16,11 +16,13 @@ from wbapp.metadata.exif import flags_adobe_rgb, read_facts, read_metadata
 from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.jpeg import with_its_end
 from wbapp.metadata.picture_style import shot_in_colour
+from wbapp.metadata.provenance import is_from_camera, says_screenshot
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, upright, upright_size
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
 
 _PQ, _HLG = 16, 18
 _MARGIN_TO_KEEP = 1.4
+_FLAT_COLOURS, _FLAT_SHARE = 4, 0.7
 _GAIN_MAP_LOST = "Its HDR gain map is dropped, so it shows in the ordinary range."
 _RANGE_LOST = "Its HDR highlights are brought into the ordinary range."
 # Adobe's and Google's, ISO 21496's, and Apple's for HEIC and for JPEG.
@@ -36,6 +38,16 @@ def _has_gain_map(content: bytes) -> bool:
     return any(name in searched for name in _GAIN_MAP_NAMES)
 
 
+def _has_flat_colours(pixels: Array) -> bool:
+    """Say if a few exact colours fill it, as no lens and sensor would. White may be a cut-out's."""
+    sparse = cv2.resize(pixels, (64, 64), interpolation=cv2.INTER_NEAREST).reshape(-1, 3)
+    shown = sparse[(sparse.min(1) < np.iinfo(pixels.dtype).max) & sparse.any(1)]
+    counts = np.sort(np.unique(shown.astype(np.int64) @ (2**32, 2**16, 1), return_counts=True)[1])
+    return bool(
+        counts[-_FLAT_COLOURS:].sum() > _FLAT_SHARE * len(shown) and len(counts) > _FLAT_COLOURS
+    )
+
+
 class RenderedSource:
     def __init__(self, content: bytes, *, whole: bool = False) -> None:
         self.content = content = with_its_end(content)
@@ -48,13 +60,24 @@ class RenderedSource:
             losses == (_GAIN_MAP_LOST,) and content[:2] == b"\xff\xd8" and GainMap.find(content)
         )
         self.facts = replace(
-            facts, losses=losses, losses_as_jpeg=() if is_kept else losses, orientation=orientation
+            facts,
+            losses=losses,
+            losses_as_jpeg=() if is_kept else losses,
+            orientation=orientation,
+            is_from_camera=is_from_camera(self._metadata, facts),
         )
         small = self._largest.resized(SAMPLE_SIDE, SAMPLE_SIDE)
         linear = small.linear()
         if small.alpha is not None:  # What cannot be seen is no evidence.
             linear[small.alpha < np.iinfo(small.alpha.dtype).max * 0.9] = 0
-        self.sample = Sample(linear, SRGB, NO_CAST, shot_in_colour=shot_in_colour(self._metadata))
+        is_drawn = content.startswith(b"\x89PNG") and _has_flat_colours(self._largest.pixels)
+        self.sample = Sample(
+            linear,
+            SRGB,
+            NO_CAST,
+            shot_in_colour=shot_in_colour(self._metadata),
+            is_screenshot=not facts.shutter and (is_drawn or says_screenshot(self._metadata)),
+        )
         self.thumbnail = small.resized(*fit(size, THUMBNAIL_SIDE))
 
     def photo(self, longest_side: int | None = None, *, to_keep: bool = False) -> Photo:

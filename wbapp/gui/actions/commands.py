@@ -29,12 +29,12 @@ class Commands:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._window, self._workspace = parts, parts.window, parts.workspace
         self._settings = parts.workspace.settings
-        self._looks, self.manual = Looks(parts), Manual(parts.window)
+        self.looks, self.manual = Looks(parts), Manual(parts.window)
         self._reader = Latest("read", parts.workspace.said.emit)
 
     def stop(self) -> None:
         self._reader.close()
-        self._looks.stop()
+        self.looks.stop()
         self.manual.close()
 
     def open_photos(self) -> None:
@@ -63,12 +63,12 @@ class Commands:
         self._save("Save Plot", "PNG (*.png);;SVG (*.svg)", "plot.png", self._parts.shown_plot.save)
 
     def learn_look(self) -> None:
-        self._save("Learn a Look from These Photos", _LOOKS, "My look.look", self._looks.learn)
+        self._save("Learn a Look from These Photos", _LOOKS, "My look.look", self.looks.learn)
 
     def choose_look(self) -> None:
         filters = f"{_LOOKS};;All files (*)"
         self._choose(
-            "Use a Look", filters, Mode.ExistingFile, lambda paths: self._looks.use(paths[0])
+            "Use a Look", filters, Mode.ExistingFile, lambda paths: self.looks.use(paths[0])
         )
 
     def choose_weights(self) -> None:

@@ -212,6 +212,9 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             Item("learn", "Lea&rn a Look…", ask.learn_look, [],
                  "From the white balances that you chose, here or in your editor",
                  lambda: has_many() and not workspace.waiting),
+            Item("add_to_look", "A&dd These Fixes to My Look", ask.looks.add_fixes, [],
+                 "Teach the balances that you set in this shoot to the look that you last used",
+                 lambda: ask.looks.file_to_add_to),
             Item("use_look", "Use a Look from a F&ile…", ask.choose_look, when=has_edit),
         ],
         "&Advanced": [

@@ -30,7 +30,7 @@ _LARGEST_PREVIEW = 190
 
 def _caption(peak: Peak, analysis: Analysis) -> str:
     camera = analysis.camera
-    change = main_effect(peak.light, analysis.suggested, camera)
+    change = main_effect(peak.light, analysis.estimate.light, camera)
     if peak.light == analysis.before:
         change = "as shot"
     elif camera.is_sensor and change not in ("greener", "pinker"):  # Kelvin cannot tell those.

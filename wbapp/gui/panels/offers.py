@@ -8,6 +8,7 @@ from wbapp.gui.model.charts import Charts
 from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.resolving.decision import Origin, Reach
+from wbapp.shoot.changes import in_words
 from wbapp.shoot.entry import Entry
 
 _REACHES = {
@@ -66,13 +67,18 @@ class Offers(QWidget):
     def _in_words(self, entry: Entry, reach: Reach) -> str:
         """The selected photos get fixes of their own, and so are not counted."""
         selected = {each.path for each in self._workspace.selected()}
-        followers, pupils = (
-            len(set(paths) - selected)
-            for paths in self._workspace.shoot.resolution.reach_of(entry.path, reach)
-        )
-        parts = [f"{followers} will follow"] if followers else []
-        parts += [f"{pupils} will learn from it"] if pupils else []
-        return ", ".join(parts) or "No other photo moves"
+        resolution = self._workspace.shoot.resolution
+        if entry.path not in resolution:
+            return ""
+        if entry.decision.fix:
+            moved = in_words(*(len(set(x) - selected) for x in resolution.moved_by(entry.path)))
+            return ", ".join(moved) or "No other photo moved"
+        count = len(set(resolution.would_follow(entry.path, reach)) - selected)
+        parts = [f"{count} will follow"] if count else []
+        # How many of the rest move visibly depends on the fix, so they are not counted yet.
+        if reach is Reach.shoot and entry.analysis and entry.analysis.camera.is_sensor:
+            parts.append("others may learn from it")
+        return ", ".join(parts).capitalize() or "No other photo will follow"
 
     def _refresh(self) -> None:
         entry, many = self._workspace.current, len(self._workspace.shoot) > 1

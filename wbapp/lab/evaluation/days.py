@@ -28,6 +28,7 @@ BACKDROPS = {
     "green": (90, 130, 95),
 }
 _FLASH = np.array([182.0, 2.0])
+_DAYLIGHT = gains_of(np.array([160, 8]))
 _BOUNCE = 0.25
 """How much of a room's mean colour its walls throw back on the people."""
 _CAMERA_FOLLOWS_TO, _CAMERA_FOLLOWS_BEYOND = 215.0, 0.45
@@ -130,7 +131,7 @@ class _Place:
         else:
             self._grounds = [stock.rooms[i] for i in random.integers(len(stock.rooms), size=2)]
             self._bounce = np.mean(self._grounds, (0, 1, 2)) ** _BOUNCE
-        self._has_window = kind in ("lamps", "tubes") and random.random() < 0.6
+        self._has_window = kind in ("window", "lamps", "tubes") and random.random() < 0.6
         self._cameras_error = random.normal(0, (10, 3))
 
     def shoot(self, seconds: float, shots: int) -> Iterator[Frame]:
@@ -148,14 +149,21 @@ class _Place:
         for shot in range(shots):
             is_flickering = self._kind == "tubes" and shots > 1 and random.random() < 0.3
             lamp = gains_of(light + np.array([40, -22]) * is_flickering)
-            on_people = (0.8 * gains_of(_FLASH) + 0.2 * lamp if flash else lamp) * self._bounce
-            on_ground = 0.3 * gains_of(_FLASH) + 0.4 * lamp if flash else lamp
-            on_ground = on_ground + window * (1.5 * gains_of(np.array([160, 8])) - on_ground)
-            sensed = _view(ground, size, corner + 0.01 * shot * (not is_studio)) * on_ground
+            bounced = lamp * self._bounce / self._bounce[1]
+            on_people = 0.7 * gains_of(_FLASH) + 0.3 * bounced if flash else bounced
+            on_ground = 0.3 * gains_of(_FLASH) + 0.4 * bounced if flash else bounced
+            seen = _view(ground, size, corner + 0.01 * shot * (not is_studio))
+            # The brightest parts are the window, or are lit straight from the lamp.
+            bright, brightest = np.quantile(ground[..., 1], (0.75, 0.95))
+            is_direct = np.clip((seen[..., 1:2] - bright) / (brightest - bright + 1e-6), 0, 1)
+            on_ground = on_ground + is_direct * (
+                (_DAYLIGHT if self._has_window else lamp) - on_ground
+            )
+            sensed = seen * (on_ground + window * (1.5 * _DAYLIGHT - on_ground))
             for sitter, height, across in sitters:
                 picture, opacity = sitter.placed(height, across + 0.008 * shot)
                 sensed = sensed + opacity * (picture * on_people / on_people[1] - sensed)
-            wanted = np.array(light_to_mired(on_people if sitters else lamp, TYPICAL))
+            wanted = np.array(light_to_mired(on_people if sitters else bounced, TYPICAL))
             if not shot:
                 lag = max(wanted[0] - _CAMERA_FOLLOWS_TO, 0) * (1 - _CAMERA_FOLLOWS_BEYOND)
                 as_shot = wanted + error - (lag, 0)
@@ -175,7 +183,9 @@ class _Place:
 
     def _window(self) -> Array:
         """Return daylight's share at each column."""
-        edge = self._random.uniform(0, 0.6) if self._has_window else -1
+        edge = (
+            self._random.uniform(-0.4, 0.4) if self._has_window and self._kind != "window" else -1
+        )
         shares = np.clip(0.5 + (edge - np.linspace(0, 1, SIDE)) / 0.4, 0, 1)[:, None]
         return shares[:: self._random.choice((-1, 1))]
 

@@ -22,6 +22,7 @@ from wbapp.lab.training.scenes import Split
 from wbapp.resolving.look import NEUTRAL
 from wbapp.shoot import changes, learning
 from wbapp.shoot.finding import PhotoFile
+from wbapp.shoot.learned_looks import LearnedLook
 from wbapp.shoot.opening import open_shoot
 from wbapp.shoot.shoot import Shoot
 from wbapp.workers.analyser import Analyser
@@ -126,6 +127,9 @@ def _after_fixes(days: list[_Day]) -> _Figures:
         worst = np.argsort(-misses[:, 0])[:3]
         found["without the worst three"].append(np.delete(misses, worst, 0).mean(0))
         found["the worst three fixed"].append(day.misses_after(worst, wanted, wanted))
+        worst = np.argsort(-misses[:, 0])[: round(count / 10)]
+        found["without the worst tenth"].append(np.delete(misses, worst, 0).mean(0))
+        found["the worst tenth fixed"].append(day.misses_after(worst, wanted, wanted))
         found["a taste, no fix"].append(np.abs(day.shown() - taste).mean(0))
         for rows in (random.permutation(count) for _ in range(_DRAWS)):
             three, tenth = rows[:3], rows[: round(count / 10)]
@@ -153,7 +157,7 @@ def _with_looks(days: list[_Day]) -> _Figures:
                 day.fix(rows.tolist(), taste(day.wanted))
                 examples += learning.candidates(day.shoot)
                 day.shoot.undo()
-            look = learning.learn(case, examples).look
+            look = learning.learn(LearnedLook(case), examples)[0].look
             for day in unseen:
                 day.shoot.make(changes.set_look(day.shoot.entries, look))
                 found[case].append(np.abs(day.shown() - taste(day.wanted))[:, 0].mean())

@@ -24,6 +24,9 @@ from wbapp.lab.training.scenes import read_srgb
 
 SIDE = 256
 _WHITE_CLOTH = 0.55
+_SNAPSHOTS_WARMTH = 25
+"""Mired. On real weddings the classifier leaves people about this much too warm. It learned from
+snapshots like these, so left as they are they would hide that."""
 _CLOTHES_BEGIN = {"person": 0.25, "person or skin": 0.8}
 """How far down a whole figure, and a head and shoulders, is cloth."""
 
@@ -39,7 +42,8 @@ class Sitter(NamedTuple):
         down = np.linspace(0, 1, len(photo.labels))[:, None]
         clothes = np.any([kinds[name] & (down > top) for name, top in _CLOTHES_BEGIN.items()], 0)
         opacity = np.any(list(kinds.values()), 0).astype(np.float32)
-        return cls(as_scene(photo.srgb), opacity, clothes)
+        cooled = gains_of(np.array([180, 0])) / gains_of(np.array([180 + _SNAPSHOTS_WARMTH, 0]))
+        return cls(as_scene(photo.srgb) * cooled, opacity, clothes)
 
     @classmethod
     def of_portrait(cls, path: Path) -> "Sitter":
@@ -95,6 +99,7 @@ def write_raw(path: Path, sensed: Array, as_shot: Array | None, exposure: Exposu
         return [part for value in values.flat for part in (round(value * 10**6), 10**6)]
 
     tags: list[Any] = [
+        (254, "I", 1, 0),  # NewSubfileType
         (50706, "B", 4, (1, 4, 0, 0)),  # DNGVersion
         (50708, "s", 0, "Made up"),  # UniqueCameraModel
         (50721, "2i", 9, rationals(TYPICAL.from_srgb @ XYZ_TO_SRGB)),  # ColorMatrix1
@@ -107,7 +112,7 @@ def write_raw(path: Path, sensed: Array, as_shot: Array | None, exposure: Exposu
         (sensed.clip(0, 1) * 65535).round().astype(np.uint16),
         photometric="linear_raw",
         planarconfig="contig",
-        extratags=[(254, "I", 1, 0), *tags],
+        extratags=tags,
         metadata=None,
     )
     return _write(path, content.getvalue(), exposure)
@@ -132,7 +137,7 @@ def _write(path: Path, content: bytes, exposure: Exposure) -> Path:
         exif["Exif.Photo.DateTimeOriginal"] = f"{when:%Y:%m:%d %H:%M:%S}"
         exif["Exif.Photo.SubSecTimeOriginal"] = f"{when:%f}"[:2]
     exif["Exif.Photo.FNumber"], exif["Exif.Photo.ISOSpeedRatings"] = "4/1", "1600"
-    exif["Exif.Photo.ExposureTime"] = f"256000/{round(1000 * 2**exposure.stops)}"
+    exif["Exif.Photo.ExposureTime"] = f"1000/{round(1000 * 2**exposure.stops)}"
     exif["Exif.Photo.Flash"], exif["Exif.Photo.WhiteBalance"] = str(int(exposure.flash)), "0"
     image.writeMetadata()
     path.parent.mkdir(parents=True, exist_ok=True)

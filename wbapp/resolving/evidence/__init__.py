@@ -1,1 +1,0 @@
-"""What speaks for a photo's light besides its own pixels."""
