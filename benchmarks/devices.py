@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import WBAPP, measure, repeat_files
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from wbapp.process import leave_cores_to_decoders
+from wbapp.system.process import leave_cores_to_decoders
 
 DEVICES, BATCH, FILES = ("cpu", "cuda"), 16, 600
 

@@ -34,8 +34,8 @@ def main(home: Path) -> None:
     from tests.files import write_dng
     from tests.resolving.made_up import analysis, set_mired, shoot_of
     from wbapp.gui.app import start
-    from wbapp.process import leave_cores_to_decoders, prepare_app
     from wbapp.resolving.resolve import resolve
+    from wbapp.system.process import leave_cores_to_decoders, prepare_app
 
     prepare_app()
     leave_cores_to_decoders()
@@ -64,7 +64,7 @@ def main(home: Path) -> None:
             milliseconds(lambda i=i, s=shoot: set_mired(s, i, 250)) for i in range(7, count, 97)
         ]
         for index, entry in enumerate(shoot):  # Each is to be unpacked and drawn, as a real one is.
-            shoot._ledger.identities[entry.path] = replace(real.identity, signature=(index,))
+            shoot._state.identities[entry.path] = replace(real.identity, signature=(index,))
         window.workspace.shoot, window.workspace.current = shoot, None
         window.workspace.arrange(window.workspace.arrangement)
         window.views.setCurrentIndex(1)

@@ -56,7 +56,7 @@ class Watch:
 
 def main(home: Path) -> None:
     os.environ.update({f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "CACHE")})
-    from wbapp.process import leave_cores_to_decoders, prepare_app
+    from wbapp.system.process import leave_cores_to_decoders, prepare_app
 
     prepare_app()
     leave_cores_to_decoders()

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from PIL import Image
-from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 from PySide6.QtGui import QImage
 
 root, work = Path(SPECPATH).parent, Path(workpath)
@@ -36,13 +36,19 @@ MKL_KERNELS = [
 analysis = Analysis(
     [str(root / "packaging" / "start.py")],
     pathex=[str(root)],
-    datas=[(str(root / name), f"wbapp/{name}") for name in ("weights", "resources", "docs")],
+    datas=[
+        *((str(root / name), f"wbapp/{name}") for name in ("weights", "resources", "docs")),
+        # The app finds its editors by their files, and copies their Lua.
+        *collect_data_files("wbapp.editors", include_py_files=True),
+    ],
     binaries=[
         # torchvision loads its operators by path.
         *collect_dynamic_libs("torchvision", search_patterns=["_C*.so", "_C*.pyd"]),
         *MKL_KERNELS,
     ],
-    hiddenimports=[*collect_submodules("imagecodecs"), *collect_submodules("exiv2")],
+    hiddenimports=[
+        name for each in ("imagecodecs", "exiv2", "wbapp.editors") for name in collect_submodules(each)
+    ],
     excludes=[
         *("wbapp.lab", "sklearn", "matplotlib", "mitsuba", "tkinter", "triton", "hf_xet"),
         *("pytest", "_pytest", "mypy", "hypothesis", "colour", "pip"),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from wbapp.process import prepare_decoding
+from wbapp.system.process import prepare_decoding
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if sys.platform == "win32" and "WBAPP_FONTS" in os.environ:  # Offscreen, Qt finds none there.

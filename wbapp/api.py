@@ -8,6 +8,7 @@ from typing import Any
 
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import Array
+from wbapp.decoding.identity import identify
 from wbapp.errors import PhotoError
 from wbapp.estimators.estimate import Estimate
 from wbapp.rendering.render import render
@@ -64,8 +65,11 @@ def correct(
         entry = photo if isinstance(photo, Entry) else _one_photo(photo, workers, device, **options)
         if not (edit := entry.edit):
             raise entry.error or PhotoError("it has not been read yet; call its shoot's wait()")
+        assert entry.identity
         with workers.batch.pool.lease() as decoder:
             decoded = decoder.call(jobs.preview, entry.path.absolute(), None)
+        if entry.path.exists() and identify(entry.path).picture != entry.identity.picture:
+            raise PhotoError("another photo has taken its name; call its shoot's refresh()")
     return render(decoded, edit, named_space(space), bits, finish=True)
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import platformdirs
 
-from wbapp.atomic import write_whole
 from wbapp.errors import StoreError, WeightsError
 from wbapp.networks.catalogue import Weights
+from wbapp.system.atomic import write_whole
 
 FORMAT_VERSION = 2
 _CARRIED_OVER_IN_VERSION_1 = {"strength": 1.0, "method": "classifier"}

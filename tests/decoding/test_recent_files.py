@@ -12,7 +12,8 @@ import pytest
 import rawpy
 import tifffile
 
-from tests.editors import needs
+from tests.editors.programs import needs
+from tests.editors.test_merging import find
 from tests.files import (
     DAYLIGHT,
     SAMPLES,
@@ -27,7 +28,6 @@ from tests.files import (
     write_dng,
     write_image,
 )
-from tests.sidecars.test_merging import find
 from wbapp.colour.lights import angle
 from wbapp.decoding.raw.adobe_profiles import adobes_camera
 from wbapp.decoding.raw.aspect import makers_aspect

@@ -20,9 +20,9 @@ from tests.files import chart, digests, rate, read_image, write_dng
 from tests.wedding import clock, light_of
 from wbapp.cli.main import run
 from wbapp.colour.lights import angle
+from wbapp.editors.darktable.reading import light_of as light_in_darktable
+from wbapp.editors.darktable.reading import setting_in
 from wbapp.shoot import changes
-from wbapp.sidecars.darktable_reading import light_of as light_in_darktable
-from wbapp.sidecars.darktable_reading import setting_in
 
 FOLDERS = "disk", "drive"
 ANY = st.integers(0, 11)

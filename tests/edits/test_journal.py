@@ -13,10 +13,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 import wbapp as api
-from tests.edits.test_travelling import COOL, WARM, moved, on_another_computer
+from tests.edits.test_travelling import COOL, GREEN, WARM, moved, on_another_computer
 from tests.files import digests, fix, fixed_light, needs_links, photo, write_image
 from wbapp.colour.casts import Cast
-from wbapp.edits.mirror import mirror_path
+from wbapp.edits.fallback import fallback_path
 from wbapp.edits.store import EditStore
 from wbapp.errors import StoreError
 from wbapp.networks.catalogue import Weights
@@ -31,7 +31,7 @@ JOURNAL = ".wbapp-edits.jsonl"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    for module in ("mirror", "former_edits"):
+    for module in ("fallback", "migrations.version_2"):
         monkeypatch.setattr(f"wbapp.edits.{module}.SECONDS_TO_WAIT_FOR_A_LOCK", 0.01)
 
 
@@ -65,7 +65,7 @@ def fix_and_exposure(path):
     return decision.fix and decision.fix.light, decision.exposure
 
 
-def test_the_journal_is_made_at_the_first_edit_and_only_grows(wbapp, source, tmp_path):
+def test_the_journal_is_made_at_the_first_edit_and_is_added_to(wbapp, source, tmp_path):
     wbapp("correct", source, "--out", tmp_path / "out", "--warmth", 10)
     with api.open(source) as shoot:
         assert os.listdir(source.parent) == ["a.jpg"]
@@ -100,7 +100,9 @@ def test_undo_spares_what_another_window_has_set_since(source):
     assert fixed_light(source) == COOL
 
 
-@pytest.mark.parametrize("lands_as", [JOURNAL, ".wbapp-edits (conflicted copy).jsonl"])
+@pytest.mark.parametrize(
+    "lands_as", [".wbapp-edits-LAPTOP.jsonl", ".wbapp-edits (conflicted copy).jsonl"]
+)
 def test_two_computers_edits_are_united(source, tmp_path, monkeypatch, lands_as):
     laptop = shutil.copytree(source.parent, tmp_path / "laptop")
     with monkeypatch.context() as other, api.open(source) as shoot:
@@ -138,7 +140,7 @@ DAMAGE = {
     "not a fix": with_value("fix", 1),
     "no such field": with_value("colour", 1),
     "nested": lambda content: content + b"[" * 100_000,
-    "newer": lambda content: content.replace(b'"format": 3', b'"format": 4'),
+    "newer": lambda content: content.replace(b'"format": 4', b'"format": 5'),
 }
 
 
@@ -207,7 +209,7 @@ def read_only(monkeypatch):
     return lambda: monkeypatch.setattr("wbapp.edits.journal._append", refuse)
 
 
-def test_the_mirror_serves_a_folder_that_cannot_be_written(source, tmp_path, read_only):
+def test_the_database_serves_a_folder_that_cannot_be_written(source, tmp_path, read_only):
     read_only()
     with pytest.warns(UserWarning, match="on this computer alone"):
         fix(source, WARM)
@@ -219,7 +221,7 @@ def test_a_save_that_fails_everywhere_is_kept_and_tried_again(source, read_only)
     shoot = api.open(source)
     read_only()
     shoot.make(changes.set_light(shoot.entries, Cast(WARM), shoot[source].analysis))
-    with locked(mirror_path()), pytest.raises(StoreError):
+    with locked(fallback_path()), pytest.raises(StoreError):
         shoot.close()
     with pytest.warns(UserWarning, match="on this computer alone"):
         shoot.close()
@@ -231,7 +233,7 @@ def test_a_database_that_is_locked_at_opening_costs_no_fix(source, tmp_path, has
     fix(source, WARM)
     source = moved(source, tmp_path / "elsewhere/b.jpg") if has_moved else source
     said = []
-    with locked(mirror_path()), window(source, said) as shoot:
+    with locked(fallback_path()), window(source, said) as shoot:
         assert "locked" in shoot.trouble[0]
         shoot.make(changes.adjust(shoot.entries, exposure=1))
     assert "beside the photos alone" in said[0]
@@ -240,19 +242,22 @@ def test_a_database_that_is_locked_at_opening_costs_no_fix(source, tmp_path, has
 
 def test_a_bad_row_is_mended_from_the_journal_or_else_costs_that_row_alone(source):
     fix(source, WARM)
-    spoil = "UPDATE records SET value = '{' WHERE field = ?"
-    execute(mirror_path(), spoil, "fix")
-    assert fixed_light(source) == WARM
+    fix(other := write_image(source.with_name("b.jpg"), photo("coffee")), COOL)
+    spoil = "UPDATE files SET states = x'00' WHERE name = ?"
+    execute(fallback_path(), spoil, b"a.jpg")
+    fix(source, GREEN)
     (source.parent / JOURNAL).unlink()
-    execute(mirror_path(), spoil, "observation")
-    with window(source) as shoot:
-        assert "damaged" in shoot.trouble[0] and shoot[source].applied == WARM
+    assert fixed_light(source) == GREEN
+    (source.parent / JOURNAL).unlink()
+    execute(fallback_path(), spoil, b"a.jpg")
+    with window(source.parent) as shoot:
+        assert "damaged" in shoot.trouble[0] and shoot[other].applied == COOL
 
 
 @pytest.mark.parametrize("damage", ["junk", "cut", "newer"])
 def test_a_database_that_cannot_be_used_is_reported_and_left_alone(wbapp, source, tmp_path, damage):
     fix(source, WARM)
-    path = mirror_path()
+    path = fallback_path()
     if damage == "newer":
         execute(path, "PRAGMA user_version = 9")
     else:

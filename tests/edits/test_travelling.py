@@ -28,7 +28,7 @@ from tests.files import (
 from tests.shoot.test_mixed import write_mixed
 from wbapp.colour.lights import CameraLight
 from wbapp.decoding.identity import identify
-from wbapp.edits.mirror import data_folder
+from wbapp.edits.fallback import data_folder
 from wbapp.photos.masks import OwnMask
 from wbapp.resolving.decision import Origin
 from wbapp.shoot import changes

@@ -1,6 +1,7 @@
-"""Edits and exports that versions 1.0 and 1.2 wrote."""
+"""Edits that versions 1.0, 1.2 and 1.3 wrote."""
 
 import os
+import re
 import shutil
 import time
 from pathlib import Path
@@ -9,26 +10,29 @@ import numpy as np
 import pytest
 
 import wbapp as api
+from tests.editors.test_their_balances import set_in_lightroom
 from tests.edits.test_journal import execute, impatient, locked, window  # noqa: F401
 from tests.edits.test_travelling import COOL, on_another_computer
 from tests.files import digests, fix, fixed_light, rate
 from tests.wedding import light_of
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import CameraLight, angle
-from wbapp.edits.former_edits import former_path
+from wbapp.edits.fallback import data_folder, fallback_path
+from wbapp.edits.migrations.version_2 import former_path
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.decision import Decision
 from wbapp.resolving.look import MOOD
 from wbapp.shoot import changes
 
-VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version_{number}") for number in (1, 2))
+VERSION_1, VERSION_2, VERSION_3 = (Path(__file__).with_name(f"version_{n}") for n in (1, 2, 3))
+YEARS_AGO = 10**18, 10**18
 
 
 def installed(version, tmp_path, columns):
     """Return the photos of a version, with its edits, as if they had always been here."""
     folder = shutil.copytree(version / "photos", tmp_path.resolve() / "wedding")
     for path in folder.iterdir():
-        os.utime(path, ns=(10**18, 10**18))
+        os.utime(path, ns=YEARS_AGO)
     former_path().parent.mkdir(parents=True)
     shutil.copyfile(version / "edits.sqlite", former_path())
     for table, column in columns.items():
@@ -152,11 +156,69 @@ def test_former_edits_that_cannot_be_read_at_opening_are_not_lost(of_version_2, 
         assert {entry.decision.exposure for entry in shoot} == {1}
 
 
-def test_the_upgrade_from_version_2_alone_exports_nothing_again(wbapp, of_version_2, tmp_path):
-    out = shutil.copytree(VERSION_2 / "exports", tmp_path / "out")
-    photos = [of_version_2 / f"{name}.dng" for name in ("leader", "untouched", "bright")]
-    before, command = digests(out), ("correct", *photos, "--out", out, "--quality", 60)
-    assert "3 up to date" in wbapp(*command).err and digests(out) == before
-    fix(photos[0], light_of(5000))
-    assert "Kept 1 earlier export" in wbapp(*command).err
-    assert "Replaced 3" in wbapp(*command, "--overwrite").err
+def test_a_fix_of_version_2_overrules_an_older_sidecar_and_no_later_one(of_version_2):
+    set_in_lightroom(leader := of_version_2 / "leader.dng", Temperature=6100)
+    os.utime(leader.with_suffix(".xmp"), ns=YEARS_AGO)
+    assert angle(fixed_light(leader), light_of(4200)) < 1e-6
+    on_another_computer()
+    set_in_lightroom(leader, Clarity2012=10)
+    assert angle(fixed_light(leader), light_of(4200)) < 1e-6
+    set_in_lightroom(leader, Temperature=5000, Tint=4)
+    assert angle(fixed_light(leader), light_of(5000)) < 0.01
+
+
+@pytest.fixture
+def of_version_3(tmp_path):
+    root = shutil.copytree(VERSION_3 / "photos", tmp_path.resolve() / "photos")
+    os.utime(root / "wedding/upgraded.xmp", ns=YEARS_AGO)
+    data_folder().mkdir(parents=True)
+    columns = {fallback_path(): {"records": "folder", "sightings": "folder"}}
+    for path, tables in (columns | {former_path(): {"decisions": "path"}}).items():
+        shutil.copyfile(VERSION_3 / path.name, path)
+        for table, column in tables.items():
+            here = f"CAST(? || substr(CAST({column} AS TEXT), 8) AS BLOB)"
+            execute(path, f"UPDATE {table} SET {column} = {here}", str(root))
+    return root
+
+
+@pytest.mark.parametrize("has_its_database", [True, False])
+def test_version_3_opens_whole_and_then_travels(of_version_3, has_its_database):
+    if not has_its_database:
+        on_another_computer()
+    fixes = {"leader": 4200, "overruled": 3500, "upgraded": 3700, "theirs": 4800}
+    for _ in range(2):
+        with api.open(of_version_3 / "wedding") as shoot:
+            photos = {entry.path.stem: entry for entry in shoot}
+            assert [entry.path.stem for entry in shoot.culled] == ["culled"]
+        assert {name for name, entry in photos.items() if entry.decision.fix} == set(fixes)
+        for name, kelvin in (fixes | {"follower": 4200, "left": 3900}).items():
+            assert angle(photos[name].applied, light_of(kelvin)) < 1.5, name
+        assert [entry.decision.exposure for entry in shoot if entry.decision.exposure] == [0.5]
+        on_another_computer()
+
+
+def test_what_only_the_database_of_version_3_had_is_kept(of_version_3):
+    for _ in range(2):
+        assert angle(fixed_light(of_version_3 / "card/locked.dng"), light_of(4500)) < 1e-6
+        on_another_computer()
+
+
+def test_a_folder_that_followed_another_in_version_3_then_stands_alone(of_version_3):
+    for _ in range(2):
+        with api.open(of_version_3 / "second") as shoot:
+            assert angle(shoot.entries[0].applied, light_of(4200, "Two")) < 2
+        shutil.rmtree(of_version_3 / "wedding", ignore_errors=True)
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_the_pictures_and_paths_of_version_3_are_removed(wbapp, of_version_3, saves):
+    def holders():
+        files = [*of_version_3.glob("*/.wbapp*"), *data_folder().iterdir()]
+        return [x for x in files if re.search(rb"palette|stand_in|\.\./", x.read_bytes())]
+
+    assert len(holders()) == 4
+    if saves:
+        api.open(of_version_3, recursive=True).close()
+    else:
+        wbapp("estimate", of_version_3, "-r", "--edits")
+    assert not holders()

@@ -8,7 +8,6 @@ import torch
 
 from tests.estimators.test_methods import SQUARE, estimate, raw_sample, rendered_sample
 from tests.files import DAYLIGHT, TUNGSTEN, photo
-from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle
 from wbapp.errors import UserError
 from wbapp.estimators.methods import Estimators
@@ -16,6 +15,7 @@ from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
 from wbapp.networks.segmenter import Segmenter
 from wbapp.networks.weights import save_weights
+from wbapp.system.bundled import shipped_weights
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

@@ -25,7 +25,7 @@ from tests.files import (
 from tests.gui.conftest import JUNK, quit_and_answer
 from tests.shoot.test_nothing_lost import decoders, gone, until
 from wbapp.colour.lights import angle
-from wbapp.edits.mirror import mirror_path
+from wbapp.edits.fallback import fallback_path
 from wbapp.gui.model.loader import CACHED_PHOTOS
 from wbapp.resolving.decision import Decision
 
@@ -149,14 +149,15 @@ def test_exports_sidecars_and_a_report_leave_the_originals_alone(start, folder, 
     assert banner.details.toPlainText().startswith(f"{JUNK}: ")
 
     user.press("Ctrl+Shift+E")
-    user.dialog().editor.setCurrentIndex(1)
+    user.dialog().editor.setCurrentText("RawTherapee")
     user.click(user.dialog().go)
     user.wait(lambda: "For RawTherapee: 3 sidecars written" in banner.label.text())
     user.window.menus.actions["report"].trigger()
     user.give_path(tmp_path / "lights.csv")
     user.wait(lambda: "3 listed" in banner.label.text())
     assert len((tmp_path / "lights.csv").read_bytes().splitlines()) == 5
-    assert set(digests(folder)) - set(before) == {"1.dng.pp3", "2.dng.pp3", "3.jpg.pp3"}
+    new = set(digests(folder)) - set(before)
+    assert new == {".wbapp-edits.jsonl", "1.dng.pp3", "2.dng.pp3", "3.jpg.pp3"}
     assert digests(folder).items() >= before.items()
 
 
@@ -185,7 +186,7 @@ def test_stepping_prefetches_within_bounds_and_an_export_can_be_cancelled(start,
 
 def test_damaged_settings_and_edits_are_reported_and_left_alone(start, raw):
     settings = platformdirs.user_config_path("wbapp") / "settings.json"
-    for path in (settings, mirror_path()):
+    for path in (settings, fallback_path()):
         path.parent.mkdir(parents=True)
         path.write_bytes(b"junk" * 999)
     assert "settings are damaged" in start().window.banner.label.text()
@@ -196,7 +197,7 @@ def test_damaged_settings_and_edits_are_reported_and_left_alone(start, raw):
     raw.parent.rename(raw.parent.with_name("unplugged"))
     user.press("Ctrl+Z")
     assert "not saved" in quit_and_answer(user, QMessageBox.StandardButton.Discard)
-    assert settings.read_bytes() == mirror_path().read_bytes() == b"junk" * 999
+    assert settings.read_bytes() == fallback_path().read_bytes() == b"junk" * 999
 
 
 def test_settings_of_format_1_open(start, raw):

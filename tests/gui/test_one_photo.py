@@ -25,10 +25,10 @@ from tests.files import (
     write_dng,
     write_image,
 )
-from wbapp.bundled import RESOURCES
 from wbapp.colour.casts import Cast
 from wbapp.colour.lights import angle, rgb_to_rg
 from wbapp.colour.temperature import light_to_mired, light_to_temperature
+from wbapp.system.bundled import RESOURCES
 
 NO_KEY, NO_BUTTON = Qt.KeyboardModifier.NoModifier, Qt.MouseButton.NoButton
 

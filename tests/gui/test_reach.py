@@ -14,9 +14,9 @@ import wbapp as api
 from tests.files import DAYLIGHT, chart, digests, middle, read_image, scene, write_dng
 from tests.gui.conftest import JUNK, quit_and_answer
 from tests.gui.test_a_shoot import amounts, cell
-from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle
-from wbapp.edits.mirror import mirror_path
+from wbapp.edits.fallback import fallback_path
+from wbapp.system.bundled import shipped_weights
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -133,7 +133,7 @@ def test_a_series_switch_acts_on_the_selection_and_is_saved_and_undone(start, tm
 
 
 def test_a_failed_save_is_tried_again_on_quitting_which_asks_if_it_still_fails(start, raw):
-    user, blocked = start(raw), mirror_path()
+    user, blocked = start(raw), fallback_path()
     blocked.unlink()
     blocked.mkdir()
     away = raw.parent.rename(raw.parent.with_name(f"{raw.parent.name} unplugged"))

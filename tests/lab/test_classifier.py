@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 from tests.files import DAYLIGHT, TUNGSTEN, photo, write_dng, write_image
 from tests.lab.sets import write_mappings, write_set
-from wbapp.bundled import shipped_weights
 from wbapp.colour.lights import angle, unit
 from wbapp.errors import UserError
 from wbapp.lab.evaluation.casts import colour_difference
@@ -27,6 +26,7 @@ from wbapp.networks import encoder
 from wbapp.networks.backbones import BackboneClassifier
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.device import Device
+from wbapp.system.bundled import shipped_weights
 
 TINY = [f"--set={each}" for each in ("steps=3", "batch=4", "clusters=6", "views=2")]
 

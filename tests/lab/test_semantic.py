@@ -8,7 +8,6 @@ from PIL import Image
 
 from tests.files import photo, write_image
 from tests.lab.sets import write_mappings, write_set
-from wbapp.bundled import shipped_weights
 from wbapp.lab.training import segmenter
 from wbapp.lab.training.loop import Run
 from wbapp.lab.training.masked import LABELS, Masked, load_masked
@@ -19,6 +18,7 @@ from wbapp.networks.segmenter import Segmenter, SegmenterConfig
 from wbapp.networks.semantic import SemanticConfig, SemanticModel, correct
 from wbapp.networks.weights import save_weights
 from wbapp.photos.masks import CLASSES
+from wbapp.system.bundled import shipped_weights
 
 HALVES = np.repeat([[1], [3]], 16, 0).repeat(32, 1).astype(np.uint8)
 

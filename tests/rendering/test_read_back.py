@@ -11,7 +11,8 @@ from PIL import Image
 
 import wbapp as api
 from tests.decoding.test_recent_files import write_pages
-from tests.editors import develop, needs
+from tests.editors.programs import develop, needs
+from tests.editors.test_merging import xmp
 from tests.files import (
     COMMAND,
     DAYLIGHT,
@@ -26,7 +27,6 @@ from tests.files import (
     write_image,
 )
 from tests.rendering.test_export import exported, tags
-from tests.sidecars.test_merging import xmp
 from tests.wedding import clock
 from wbapp.colour.spaces import linear_to_srgb, srgb_to_linear
 from wbapp.decoding.read import open_source

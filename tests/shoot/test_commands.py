@@ -32,12 +32,12 @@ from tests.files import (
     write_image,
 )
 from wbapp import __version__
-from wbapp.bundled import shipped_weights
 from wbapp.colour.camera import Camera
 from wbapp.colour.lights import angle, rg_to_rgb, unit
 from wbapp.colour.temperature import light_to_temperature, temperature_to_light
 from wbapp.errors import describe
 from wbapp.networks.classifier import Classifier
+from wbapp.system.bundled import shipped_weights
 
 QUICK = "--method", "grey-world"
 

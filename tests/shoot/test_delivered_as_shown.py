@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import wbapp as api
+from tests.editors.test_merging import find, xmp
 from tests.edits.test_travelling import WARM, on_another_computer
 from tests.files import TUNGSTEN, chart, digests, fix, photo, read_image, write_dng, write_image
 from tests.shoot.test_scene_commands import timed
-from tests.sidecars.test_merging import find, xmp
 from tests.wedding import light_of, shoot_frame, view
 from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import angle
@@ -197,6 +197,7 @@ def test_adding_a_photo_rewrites_no_other_sidecar_and_export(wbapp, scene, tmp_p
     shoot_frame(scene / "4.nef", view("astronaut", 4), 3000, 40)
     assert 0.005 < angle(applied(wbapp, scene)[:4], before).max() < 0.3
     assert all("4 up to date" in wbapp(*command).err for command in commands)
+    del handed[".wbapp-edits.jsonl"]
     assert digests(scene).items() > handed.items()
 
 
@@ -227,7 +228,7 @@ def test_a_file_that_is_replaced_after_it_was_shown_is_not_delivered(tmp_path, w
     with api.open(source) as shoot, Batch(1) as batch:
         ready, photos = jobs_for(shoot)[0], [shoot.entries[0].source]
         to = Destination(tmp_path, ExportOptions())
-        hand_off = HandOff("darktable", ready, photos, shoot.dealings())
+        hand_off = HandOff("darktable", ready, photos, shoot.hand_off_log())
         delivery = Export(ready, photos, to) if way == "export" else hand_off
         write_dng(source, chart())
         (outcome,) = delivery.run(batch)

@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 from tests.files import COMMAND, digests, photo, read_image, write_dng, write_image
-from wbapp.atomic import write_whole
 from wbapp.errors import UserError
+from wbapp.system.atomic import write_whole
 from wbapp.workers.decoder import Decoder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and signals")

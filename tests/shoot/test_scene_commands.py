@@ -10,6 +10,7 @@ import pytest
 from skimage.color import deltaE_ciede2000
 
 import wbapp as api
+from tests.editors.test_merging import FACTS, history, step, xmp
 from tests.files import (
     CAMERA,
     SAMPLES,
@@ -25,16 +26,15 @@ from tests.files import (
     set_exif,
     write_image,
 )
-from tests.sidecars.test_merging import FACTS, history, step, xmp
 from tests.wedding import clock, light_of, shoot_frame, view, with_chart, write_wedding
 from wbapp.colour.lights import angle
 from wbapp.colour.spaces import D50, D65, SRGB_TO_XYZ, adaptation, linear_to_srgb, srgb_to_linear
 from wbapp.colour.temperature import light_to_mired, light_to_temperature, shift_mired
 from wbapp.decoding.read import open_source
+from wbapp.editors.balance import Balance
+from wbapp.editors.rawtherapee import sidecar as rawtherapee
 from wbapp.resolving.look import MOOD
 from wbapp.shoot import changes
-from wbapp.sidecars import rawtherapee
-from wbapp.sidecars.balance import Balance
 
 
 def difference(first, second):

@@ -10,14 +10,14 @@ from tests.files import photo, write_image
 from wbapp.colour.casts import NO_CAST, Cast
 from wbapp.colour.profiles import named_space
 from wbapp.decoding.read import open_source
-from wbapp.edits.values import DAMAGE, decode, encode
+from wbapp.editors.grade import fit_grade
+from wbapp.edits.codec import DAMAGE, decode, encode
 from wbapp.lab.evaluation.casts import colour_difference
 from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
 from wbapp.resolving.decision import Fix, Origin
 from wbapp.shoot import changes
-from wbapp.sidecars.grade import fit_grade
 
 SRGB = named_space("srgb")
 

@@ -11,8 +11,8 @@ import pytest
 
 import wbapp as api
 from tests.files import COMMAND, TUNGSTEN, digests, fix, fixed_light, photo, write_dng, write_image
-from wbapp.atomic import write_whole
 from wbapp.decoding.identity import signature
+from wbapp.system.atomic import write_whole
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="scripts/test-windows runs these")
 

@@ -26,7 +26,7 @@ from wbapp.cli.train import (
     read_extras,
 )
 from wbapp.errors import UserError
-from wbapp.process import prepare_decoding
+from wbapp.system.process import prepare_decoding
 
 if TYPE_CHECKING:
     from wbapp.lab.training.recipes import Recipe

@@ -16,18 +16,18 @@ from wbapp.cli.common import (
 )
 from wbapp.cli.options import Recursive
 from wbapp.errors import UserError, describe
-from wbapp.process import leave_cores_to_decoders, prepare_decoding
-from wbapp.words import counted
+from wbapp.system.process import leave_cores_to_decoders, prepare_decoding
+from wbapp.system.words import counted
 
 if TYPE_CHECKING:
-    from wbapp.sidecars.setting import Setting
+    from wbapp.editors.setting import Setting
 
 _MOST_FROM_A_CATALOGUE = 1000
 """Each has to be decoded, and more would not change the look."""
 
 
 def _catalogued(path: Path) -> dict[Path, "Setting"]:
-    from wbapp.sidecars.catalogue import read_catalogue
+    from wbapp.editors.lightroom.catalogue import read_catalogue
 
     settings, missing = read_catalogue(path)
     if missing:
@@ -54,14 +54,14 @@ def learn(
     """Learn your look from about 50 photos whose white balance you chose, here or in an editor."""
     leave_cores_to_decoders()
     prepare_decoding()
-    from wbapp.atomic import write_whole
     from wbapp.cli.running import analyse
+    from wbapp.editors.lightroom import EDITOR, catalogue
     from wbapp.resolving.look import is_look
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
     from wbapp.shoot.learned_looks import LearnedLook
     from wbapp.shoot.opening import open_shoot
-    from wbapp.sidecars import catalogue
+    from wbapp.system.atomic import write_whole
     from wbapp.workers.batch import Batch
 
     refuse_existing(overwrite or add, out)
@@ -76,12 +76,14 @@ def learn(
             given.append(path)
     search = find_photos([*catalogued, *given], recursive=recursive)
     shoot = open_shoot(search.photos, device, weights or [], tell, edits=True)
-    shoot.options_for_company = None  # What follows a choice teaches nothing.
+    shoot.options_for_context = None  # What follows a choice teaches nothing.
     with shoot, Batch(len(shoot)) as batch:
         analyse(shoot, batch)
     for path, cause in [*search.failures, *((e.path, describe(e.error)) for e in shoot if e.error)]:
         tell(f"{path}: {cause}")
-    photos = learning.with_catalogue(learning.candidates(shoot), catalogued, shoot.dealings())
+    photos = learning.with_catalogue(
+        learning.candidates(shoot), EDITOR, catalogued, shoot.hand_off_log()
+    )
     look, sentences = learning.learn(replace(look, name=name or look.name), photos)
     write_whole(out, look.to_bytes(), replace=overwrite or add)
     print("\n".join(map(printable, sentences)))

@@ -11,7 +11,6 @@ from typing import Annotated
 import typer
 
 from wbapp import __version__
-from wbapp.bundled import bundled_program
 from wbapp.cli.common import DeviceChoice, DeviceOption, WeightsOption, tell
 from wbapp.cli.evaluate import evaluate
 from wbapp.cli.help import PlainCommand
@@ -22,7 +21,8 @@ from wbapp.cli.plug_ins import answer_plug_in, plug_in
 from wbapp.cli.study import study
 from wbapp.cli.train import rooms, train
 from wbapp.errors import UserError, describe
-from wbapp.process import leave_cores_to_decoders, prepare_app
+from wbapp.system.bundled import bundled_program
+from wbapp.system.process import leave_cores_to_decoders, prepare_app
 
 
 def window(

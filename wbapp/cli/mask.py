@@ -10,7 +10,7 @@ from typer import Option
 from wbapp.cli.common import DeviceChoice, DeviceOption, WeightsOption, printable, tell
 from wbapp.cli.options import Paths, Recursive
 from wbapp.errors import UserError, describe
-from wbapp.process import leave_cores_to_decoders
+from wbapp.system.process import leave_cores_to_decoders
 
 
 def mask(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from wbapp.choices import MixedMode
 from wbapp.cli.common import DeviceChoice, DeviceOption, WeightsOption
+from wbapp.system.choices import MixedMode
 
 if TYPE_CHECKING:
     from wbapp.cli.running import Run

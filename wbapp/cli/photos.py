@@ -8,23 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from wbapp.choices import ColourSpace, Format
 from wbapp.cli.common import Overwrite, printable
 from wbapp.cli.groups import with_groups
 from wbapp.cli.options import Changes, Edits, Opening, Paths
+from wbapp.editors import NAMES
 from wbapp.errors import describe
-from wbapp.process import leave_cores_to_decoders
+from wbapp.system.choices import ColourSpace, Format
+from wbapp.system.process import leave_cores_to_decoders
 
 if TYPE_CHECKING:
     from wbapp.resolving.result import Result
 
 
-class EditorName(StrEnum):
-    lightroom = "lightroom"
-    rawtherapee = "rawtherapee"
-    darktable = "darktable"
-
-
+EditorName = StrEnum("EditorName", NAMES)  # type: ignore[misc]
 Exposure = Annotated[
     str | None,
     Option(
@@ -193,7 +189,7 @@ def sidecar(
         paths, "written", overwrite, copies, despite, export_side=None, edits=edits, **wanted
     ) as run:
         hand_off = HandOff(
-            editor, run.jobs, run.photos, run.shoot.dealings(), copies,
+            editor, run.jobs, run.photos, run.shoot.hand_off_log(), copies,
             with_copies=not no_copies, even_out=even_out, overwrite=overwrite,
         )  # fmt: skip
         run.deliver(hand_off.run(run.batch), "Writing")

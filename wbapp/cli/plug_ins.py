@@ -7,19 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from wbapp.cli.common import printable, tell
+from wbapp.editors import WITH_PLUG_INS, editor_named
 from wbapp.errors import UserError, describe
-from wbapp.process import leave_cores_to_decoders
+from wbapp.system.process import leave_cores_to_decoders
 
 if TYPE_CHECKING:
-    from wbapp.delivery.plug_ins.exchange import Asked
+    from wbapp.editors.exchange import Asked
 
 
-class Host(StrEnum):
-    lightroom = "lightroom"
-    darktable = "darktable"
-
-
-HostArgument = Annotated[Host, Argument(metavar="lightroom|darktable")]
+Host = StrEnum("Host", WITH_PLUG_INS)  # type: ignore[misc]
+HostArgument = Annotated[Host, Argument(metavar="|".join(WITH_PLUG_INS))]
 
 
 def plug_in(
@@ -30,9 +27,9 @@ def plug_in(
     ] = None,
 ) -> None:
     """Install the plug-in that balances photos from inside your editor."""
-    from wbapp.delivery.plug_ins.installing import install
-
-    print(printable(install(editor, into)))
+    plug_in = editor_named(editor).plug_in
+    assert plug_in
+    print(printable(plug_in.install(into)))
 
 
 def answer_plug_in(
@@ -40,7 +37,7 @@ def answer_plug_in(
 ) -> None:
     """Answer a plug-in's request in a file beside it. The editor shows whatever goes wrong."""
     leave_cores_to_decoders()
-    from wbapp.delivery.plug_ins.exchange import read_request, write_reply
+    from wbapp.editors.exchange import read_request, write_reply
 
     photos = read_request(request)
     try:
@@ -54,12 +51,10 @@ def _answer(
     editor: Host, photos: list["Asked"], *, in_window: bool
 ) -> tuple[str, list[dict[str, object]]]:
     from wbapp.delivery.job import jobs_for
-    from wbapp.delivery.plug_ins.darktable import DarktableHandOff
-    from wbapp.delivery.plug_ins.lightroom import LightroomHandOff, catalogued
+    from wbapp.delivery.plug_ins import PlugInHandOff
     from wbapp.metadata.stamps import read_stamp
     from wbapp.shoot.finding import PhotoFile
     from wbapp.shoot.opening import check_edits, open_shoot
-    from wbapp.sidecars.write import EDITORS
     from wbapp.workers.batch import Batch
 
     # The editor has imported the app's own copies too, which are balanced already.
@@ -67,18 +62,17 @@ def _answer(
     files = list(dict.fromkeys(PhotoFile(each.path) for each in selected))
     if not files:
         return "Select some photos first, other than wbapp's own copies.", []
-    if editor is Host.lightroom:
-        told = catalogued(photos)
+    host = editor_named(editor)
+    if told := host.plug_in and host.plug_in.catalogued(photos):
         with open_shoot(list(map(PhotoFile, told)), "auto", [], tell, edits=True) as whole:
-            whole.dealings().note_catalogue(told)
-    if in_window and not _is_wanted([file.path for file in files], EDITORS[editor].title):
+            whole.hand_off_log().note_catalogue(host, told)
+    if in_window and not _is_wanted([file.path for file in files], host.title):
         return "Nothing was changed.", []
     shoot = open_shoot(files, "auto", [], tell, edits=True, saves=True)
     with shoot, Batch(len(shoot)) as batch:
         check_edits(shoot.wait(batch))
         jobs, outcomes = jobs_for(shoot)
-        kind = LightroomHandOff if editor is Host.lightroom else DarktableHandOff
-        hand_off = kind(editor, selected, jobs, files, shoot.dealings())
+        hand_off = PlugInHandOff(editor, selected, jobs, files, shoot.hand_off_log())
         outcomes += hand_off.run(batch)
     return hand_off.summary(outcomes), hand_off.answers(outcomes)
 

@@ -9,17 +9,16 @@ from typing import TypeVar
 
 import typer
 
-from wbapp.atomic import write_whole
 from wbapp.cli.common import printable, refuse_existing, tell
 from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
 from wbapp.errors import StoreError, UserError, describe
-from wbapp.resolving.decision import Origin
 from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Listener, Shoot
-from wbapp.words import counted
+from wbapp.system.atomic import write_whole
+from wbapp.system.words import counted
 from wbapp.workers.batch import Batch
 from wbapp.workers.head_start import HeadStart
 
@@ -111,7 +110,7 @@ def running(
     def estimate(shoot: Shoot) -> None:
         analyse(shoot, batch)
         if despite:
-            shoot.set_choices_aside(Origin(despite))
+            shoot.set_choices_aside(despite)
 
     if report and report.suffix.lower() != ".csv":
         raise UserError(f"{report}: the report's name must end in .csv")

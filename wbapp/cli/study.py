@@ -18,7 +18,7 @@ from wbapp.cli.evaluate import (
 )
 from wbapp.cli.train import Data, MappingsOption, Seed, Settings, Spectra, StartFrom, find_recipe
 from wbapp.errors import UserError
-from wbapp.process import prepare_decoding
+from wbapp.system.process import prepare_decoding
 
 
 class Study(StrEnum):

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wbapp.cli.common import DeviceChoice, DeviceOption, Overwrite, refuse_existing, tell
 from wbapp.errors import UserError
-from wbapp.process import prepare_decoding
+from wbapp.system.process import prepare_decoding
 
 if TYPE_CHECKING:
     from wbapp.lab.training.batches import Extras
@@ -115,7 +115,6 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model. Run the same command again to resume after a stop."""
-    from wbapp.bundled import shipped_weights
     from wbapp.lab.training.classifier import train_classifier
     from wbapp.lab.training.labelled import load_sets
     from wbapp.lab.training.loop import Run
@@ -128,6 +127,7 @@ def train(
     from wbapp.lab.training.skin import SkinRecipe, train_skin
     from wbapp.networks.device import Device
     from wbapp.networks.segmenter import Segmenter
+    from wbapp.system.bundled import shipped_weights
 
     prepare_decoding()
     refuse_existing(overwrite, out)

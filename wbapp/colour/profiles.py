@@ -6,9 +6,9 @@ from functools import cache, cached_property, lru_cache
 import imagecodecs
 import numpy as np
 
-from wbapp.bundled import RESOURCES
 from wbapp.colour.spaces import D65_XY, SRGB_TO_XYZ, Array, srgb_to_linear
 from wbapp.errors import UserError
+from wbapp.system.bundled import RESOURCES
 
 LEVELS = np.linspace(0, 1, 65536)
 """Every value of a 16-bit channel."""

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from wbapp.decoding.picture_data import PictureData, Span, find_picture_data
-from wbapp.disk import change_time
 from wbapp.errors import PhotoError
+from wbapp.system.disk import change_time
 
 _SAMPLE_BYTES, _SAMPLES = 2**13, 6
 _READ_WHOLE_BYTES = 2**20

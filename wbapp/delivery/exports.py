@@ -7,12 +7,12 @@ from pathlib import Path
 from wbapp.delivery.job import Job, Outcome, Status
 from wbapp.delivery.naming import Namer, Slot
 from wbapp.delivery.stamps import WantedExport
+from wbapp.editors.beside import File, files_beside, read_beside
 from wbapp.errors import UserError
 from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
 from wbapp.shoot.finding import PhotoFile
-from wbapp.sidecars.beside import File, files_beside, read_beside
 from wbapp.workers import jobs as decoding
 from wbapp.workers.analyser import check_unchanged
 from wbapp.workers.batch import Batch

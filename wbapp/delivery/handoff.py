@@ -14,18 +14,17 @@ from wbapp.delivery.likeness import is_chosen_exactly, look_the_same
 from wbapp.delivery.naming import Namer
 from wbapp.delivery.stamps import WantedExport, chosen_options
 from wbapp.delivery.theirs import Leeway, leeway
+from wbapp.editors import editor_named
+from wbapp.editors.balance import FLAG_LABEL, Balance, NoSidecarError
+from wbapp.editors.editor import Held
+from wbapp.editors.sidecar import Sidecar
 from wbapp.errors import UserError
 from wbapp.metadata.stamps import digest
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, LINEAR_DNG, SUFFIXES, ExportOptions
-from wbapp.resolving.decision import Origin
-from wbapp.shoot.dealings import Dealings
-from wbapp.shoot.editor_choices import same_editor
 from wbapp.shoot.finding import PhotoFile
-from wbapp.sidecars.balance import FLAG_LABEL, Balance, NoSidecarError
-from wbapp.sidecars.chosen import choice_in
-from wbapp.sidecars.write import EDITORS, Held, Sidecar
-from wbapp.words import counted
+from wbapp.shoot.hand_off_log import HandOffLog
+from wbapp.system.words import counted
 from wbapp.workers import jobs as decoding
 from wbapp.workers.analyser import check_unchanged
 from wbapp.workers.batch import Batch
@@ -47,7 +46,7 @@ class HandOff:
         editor: str,
         jobs: Sequence[Job],
         shoot: Sequence[PhotoFile],
-        dealings: Dealings,
+        log: HandOffLog,
         copies: Path | None = None,
         *,
         with_copies: bool = True,
@@ -59,9 +58,9 @@ class HandOff:
         To `even_out` is to hand photos in mixed light over as copies. To `overwrite` is to replace
         the balances that the user has set in the editor.
         """
-        self._name, self._editor, self._jobs, self._shoot = editor, EDITORS[editor], jobs, shoot
+        self._editor, self._jobs, self._shoot = editor_named(editor), jobs, shoot
         self._copies, self._with_copies, self._even_out = copies, with_copies, even_out
-        self._origin, self._dealings, self._overwrite = Origin(editor), dealings, overwrite
+        self._log, self._overwrite = log, overwrite
         self._namer = cache(partial(Namer, shoot))
         self._raws = {_stem(job.path) for job in jobs if job.result.analysis.camera.is_sensor}
 
@@ -69,7 +68,7 @@ class HandOff:
         try:
             yield from self._run(batch)
         finally:
-            self._dealings.save()
+            self._log.save()
 
     def _run(self, batch: Batch) -> Iterator[Outcome]:
         copies: dict[tuple[Path, str], dict[Job, str]] = defaultdict(dict)
@@ -119,16 +118,11 @@ class HandOff:
         found = {}
         for kind in kinds:
             options, suffix = ExportOptions(kind), SUFFIXES[kind]
-            marks = {digest(chosen_options(options))}
-            # Version 1.2's stamps do not tell a copy from an export. It made no TIFF of a RAW.
-            is_usual = (kind == "tiff") != job.result.analysis.camera.is_sensor
-            if folder.name == COPIES_FOLDER and is_usual:
-                marks.add("")
             with suppress(OSError, UserError):  # Whatever is wrong with the photo has been named.
                 stamps = self._namer(folder, suffix).earlier(
                     job.source, partial(WantedExport, job, options, is_copy=True)
                 )
-                if any(stamp.options in marks for stamp in stamps):
+                if any(stamp.options == digest(chosen_options(options)) for stamp in stamps):
                     found[suffix] = kind
         return [kind for suffix, kind in found.items() if not needed or suffix != SUFFIXES[needed]]
 
@@ -191,7 +185,7 @@ class HandOff:
         result, analysis = job.result, job.result.analysis
         plain = Balance(job.path, result.applied, analysis.facts)
         try:
-            sidecar = Sidecar(self._name, plain)
+            sidecar = Sidecar(self._editor.name, plain)
         except NoSidecarError:
             if self._is_as_set_there(job):  # In the DNG itself, so a copy would add nothing.
                 return Outcome(job.path, Status.theirs, job)
@@ -206,16 +200,16 @@ class HandOff:
             written = sidecar.write(self._balance(job, result.applied, may, batch))
         setting = sidecar.held(plain).setting if written else held.setting
         numbers = None if may.keeps_balance else setting.numbers if setting else ()
-        self._dealings.note(job.path, self._origin, numbers, may.handed_exposure)
+        self._log.note(job.path, self._editor, held.setting, numbers, may.handed_exposure)
         return self._outcome(job, may, sidecar.path, written=written)
 
     def _is_as_set_there(self, job: Job) -> bool:
         decision, edit = job.result.decision, job.result.edit
-        is_theirs = decision.fix and decision.fix.origin in same_editor(self._origin)
+        is_theirs = decision.fix and decision.fix.editor == self._editor.name
         return bool(is_theirs and not (decision.own_balance or edit.exposure or edit.auto_exposure))
 
     def _leeway(self, job: Job, held: Held, batch: Batch) -> Leeway:
-        return leeway(job, self._origin, held, self._dealings, batch, overwrite=self._overwrite)
+        return leeway(job, self._editor, held, self._log, batch, overwrite=self._overwrite)
 
     def _outcome(self, job: Job, may: Leeway, output: Path, *, written: bool) -> Outcome:
         remarks = _ONE_LIGHT if job.result.edit.evens_out else "", may.remark
@@ -226,7 +220,7 @@ class HandOff:
 
     def _light_held(self, job: Job, held: Held) -> Light | None:
         analysis = job.result.analysis
-        choice = choice_in(self._name, held.setting, analysis)
+        choice = self._editor.choice_in(held.setting, analysis)
         return choice.light if choice and analysis.camera.is_sensor else None
 
     @staticmethod

@@ -8,7 +8,7 @@ from pathlib import Path
 from wbapp.resolving.result import Result
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
-from wbapp.words import counted
+from wbapp.system.words import counted
 from wbapp.workers.analyser import Request
 
 

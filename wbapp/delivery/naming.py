@@ -79,7 +79,7 @@ class Namer:
             met = (
                 name
                 for name, found in own.items()
-                if wanted.is_met_by(real / name, found, despite_upgrade=despite_upgrade)
+                if wanted.is_met_by(found, despite_upgrade=despite_upgrade)
             )
             current = next(met, None)
             replaceable = (name for name in own if is_as_written(real / name))

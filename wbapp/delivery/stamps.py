@@ -2,15 +2,13 @@
 
 import struct
 from dataclasses import asdict
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache
 
 from wbapp import __version__
 from wbapp.colour.lights import Light
-from wbapp.delivery.former_stamps import FormerStamp
 from wbapp.delivery.job import Job
 from wbapp.delivery.likeness import is_chosen_exactly, look_the_same, toning, trimming
-from wbapp.edits.values import encode
+from wbapp.edits.codec import encode
 from wbapp.estimators.methods import METHODS
 from wbapp.metadata.descriptions import sidecar_digest
 from wbapp.metadata.stamps import Stamp, digest
@@ -53,15 +51,12 @@ class WantedExport:
 
     def is_of_same_photo(self, found: Stamp) -> bool:
         """A name or a path says nothing, since a card that is used again repeats them."""
-        if not found.lights:
-            return found.photo == self._former.photo
         # A hand-off replaces its own copies unasked, so it takes no export for one.
-        return found.photo == self.stamp.photo and self.stamp.copy in ("", found.copy)
+        is_of_this_kind = bool(found.lights) and self.stamp.copy in ("", found.copy)
+        return found.photo == self.stamp.photo and is_of_this_kind
 
-    def is_met_by(self, path: Path, found: Stamp, *, despite_upgrade: bool) -> bool:
+    def is_met_by(self, found: Stamp, *, despite_upgrade: bool) -> bool:
         """`despite_upgrade`, an export stands if only a new release has moved its estimate."""
-        if not found.lights:
-            return self._former.is_met_by(path, found, despite_upgrade=despite_upgrade)
         is_decided_alike = found.stamp == self.stamp.stamp
         if despite_upgrade and is_decided_alike and found.release != self.stamp.release:
             return True
@@ -70,10 +65,6 @@ class WantedExport:
         return found.result == self.stamp.result and look_the_same(
             self._lights_of(found), self._lights, result.analysis.camera, exactly=is_chosen
         )
-
-    @cached_property
-    def _former(self) -> FormerStamp:
-        return FormerStamp(self._job, self._options)
 
     def _lights_of(self, found: Stamp) -> list[Light]:
         pairs = struct.iter_unpack(_RED_AND_BLUE, bytes.fromhex(found.lights))

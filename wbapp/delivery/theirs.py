@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from wbapp.delivery.job import Job
-from wbapp.resolving.decision import Origin
-from wbapp.shoot.dealings import Dealings
-from wbapp.sidecars.write import Held
+from wbapp.editors.editor import Editor, Held
+from wbapp.shoot.hand_off_log import HandOffLog
 from wbapp.workers import jobs as decoding
 from wbapp.workers.batch import Batch
 
@@ -32,16 +31,17 @@ def stops_of(job: Job, batch: Batch) -> float:
 
 
 def leeway(
-    job: Job, editor: Origin, held: Held, dealings: Dealings, batch: Batch, *, overwrite: bool
+    job: Job, editor: Editor, held: Held, log: HandOffLog, batch: Batch, *, overwrite: bool
 ) -> Leeway:
     analysis = job.result.analysis
-    keeps = not overwrite and dealings.is_theirs(job.path, editor, held.setting, analysis)
+    keeps = not overwrite and log.is_theirs(job.path, editor, held.setting, analysis)
     if not analysis.camera.is_sensor:  # Its exposure is in its curves.
         return Leeway(keeps, None, 0.0)
-    wanted, last = stops_of(job, batch), dealings.last_exposure(job.path, editor)
+    wanted, last = stops_of(job, batch), log.last_exposure(job.path, editor)
     if held.exposure == wanted:
         return Leeway(keeps, None, wanted)
-    is_ours = held.exposure in (0, last)
+    # An editor that has no balance for the photo has not had its exposure either, or was reset.
+    is_ours = held.exposure == last or not (held.exposure or held.setting)
     is_set_since = job.result.decision.own_tone and wanted not in (0, last)
     if is_ours or is_set_since or (overwrite and wanted):
         return Leeway(keeps, wanted, wanted)

@@ -1,15 +1,16 @@
-"""Of a balance chosen in an editor and one decided here, the later holds.
+"""A balance that was chosen in an editor holds, unless the user has seen it and overruled it.
 
-The one is laid over the other and never replaces it, so undoing it in the editor brings back what
-was decided here.
+It is laid over what was decided here and never replaces that, so undoing it in the editor brings
+back the earlier fix. No clock has a say.
 """
 
 from dataclasses import replace
 
-from wbapp.edits.editor_fields import CHOSEN, Chosen, Numbers
-from wbapp.edits.records import Fields, Record
-from wbapp.edits.values import decision_of, value_of
-from wbapp.resolving.decision import EDITOR_ORIGINS, UNDECIDED, Decision, Origin
+from wbapp.editors.setting import Setting
+from wbapp.edits.codec import decision_of, value_of
+from wbapp.edits.notes import CHOSEN, HANDED, OVERRULED, Chosen, note, notes_in
+from wbapp.edits.records import Fields
+from wbapp.resolving.decision import UNDECIDED, Decision
 
 BALANCE_FIELDS = "fix", "accepted", "strength", "warmth", "own_balance"
 
@@ -18,47 +19,46 @@ def balance_of(decision: Decision) -> dict[str, object]:
     return {name: getattr(decision, name) for name in BALANCE_FIELDS}
 
 
-def chosen_in(held: Fields, editor: Origin) -> Chosen | None:
-    return value_of(held, CHOSEN[editor])
+def chosen_in(held: Fields, editor: str) -> Chosen | None:
+    chosen = value_of(held, note(CHOSEN, editor))
+    return chosen if chosen and not chosen.is_away else None
 
 
-def last_decided(held: Fields) -> int:
-    """Return when its balance was last changed here."""
-    return max((held[name].time for name in BALANCE_FIELDS if name in held), default=0)
+def overruling(held: Fields) -> dict[str, object]:
+    """Return the notes that a change to its balance makes."""
+    seen = {field.split()[1]: value_of(held, field) for field in notes_in(held, CHOSEN)}
+    return {note(OVERRULED, editor, each.numbers): True for editor, each in seen.items() if each}
 
 
-def _holding_choice(held: Fields) -> Record | None:
-    fields = (name for name in CHOSEN.values() if (each := value_of(held, name)) and each.fix)
-    newest = max((held[name] for name in fields), default=None)
-    return newest if newest and newest.time > last_decided(held) else None
+def is_old(held: Fields, editor: str, setting: Setting) -> bool:
+    """Say if the app wrote this balance, or has replaced the very sidecar that it is in."""
+    replaced = value_of(held, note(OVERRULED, editor, setting.numbers))
+    return note(HANDED, editor, setting.numbers) in held or replaced == setting.source
 
 
-def fix_record(held: Fields) -> Record | None:
-    """Return the record that says what its fix is."""
-    return _holding_choice(held) or held.get("fix")
+def is_overruled(held: Fields, editor: str, setting: Setting) -> bool:
+    """Say if the photo has since been given another balance here."""
+    if value_of(held, note(OVERRULED, editor, setting.numbers)) is not True:
+        return False
+    chosen, decision = chosen_in(held, editor), with_choices(held)
+    return is_decided_here(decision) or bool(chosen and chosen.fix and not decision.fix)
 
 
 def with_choices(held: Fields) -> Decision:
     decision = decision_of(held)
-    if record := _holding_choice(held):
-        chosen = replace(UNDECIDED, fix=value_of(held, record.field).fix)
-        return replace(decision, **balance_of(chosen))  # type: ignore[arg-type]
-    origin = decision.fix.origin if decision.fix else None
+    for editor in reversed([field.split()[1] for field in notes_in(held, CHOSEN)]):
+        chosen = chosen_in(held, editor)
+        if (
+            chosen
+            and chosen.fix
+            and value_of(held, note(OVERRULED, editor, chosen.numbers)) is not True
+        ):
+            return replace(decision, **balance_of(replace(UNDECIDED, fix=chosen.fix)))  # type: ignore[arg-type]
     # A step here, such as an undo, has saved an editor's fix, and the editor has since dropped it.
-    if origin in CHOSEN and origin and not chosen_in(held, origin) and not decision.accepted:
-        return replace(decision, fix=None)
-    return decision
+    editor = decision.fix.editor if decision.fix else ""
+    is_dropped = editor and not chosen_in(held, editor) and not decision.accepted
+    return replace(decision, fix=None) if is_dropped else decision
 
 
 def is_decided_here(decision: Decision) -> bool:
-    is_own_fix = decision.fix is not None and decision.fix.origin not in EDITOR_ORIGINS
-    return is_own_fix or decision.own_balance
-
-
-def overruled_in(held: Fields, editor: Origin) -> Numbers | None:
-    """Return the editor's numbers if the user has since given the photo another balance here."""
-    if not (chosen := chosen_in(held, editor)) or held[CHOSEN[editor]].time > last_decided(held):
-        return None
-    decision = with_choices(held)
-    is_reset = chosen.fix is not None and decision.fix is None
-    return chosen.numbers if is_decided_here(decision) or is_reset else None
+    return (decision.fix is not None and not decision.fix.editor) or decision.own_balance

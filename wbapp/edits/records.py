@@ -1,81 +1,62 @@
-"""A record is one change to one field of one photo. Records are only ever added."""
+"""A record is one change to one field of one photo. Any two sets of them merge in any order."""
 
-import os
 import secrets
 import time
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-FORMAT_VERSION = 3
-BEGUN = "begun"
-"""The field that says that a photo has been given whatever edits it arrived with."""
+FORMAT_VERSION = 4
+NAME = "name"
+"""The field that holds the file's name, which serves only to tell copies in one folder apart."""
 OBSERVATION = "observation"
-LED_FROM = "led_from"
-"""A field of the folder itself: the other folders whose fixes its photos follow."""
+ELSEWHERE = "elsewhere"
+"""In place of a copy's id: the photo is in another folder, and its fix leads this one."""
 
 
 class Location(NamedTuple):
-    """One photo in one place. Copies of a photo have the same picture, and edits of their own."""
+    """One photo in one folder, whatever its file is called."""
 
     folder: str
-    name: str
     picture: str
-
-    @classmethod
-    def of(cls, path: Path, picture: str, real_folder: str) -> "Location":
-        """A link to a photo stands for the photo itself."""
-        if os.path.islink(path):
-            return cls(*os.path.split(os.path.realpath(path)), picture)
-        return cls(real_folder, path.name, picture)
-
-    @classmethod
-    def of_folder(cls, folder: str) -> "Location":
-        return cls(folder, "", "")
-
-    @property
-    def path(self) -> Path:
-        return Path(self.folder, self.name)
+    copy: str = ""
+    """Copies of a picture in one folder have edits of their own."""
 
 
 class Record(NamedTuple):
     """Of two for one field, the one that sorts last holds."""
 
     time: int
-    """Nanoseconds since 1970."""
+    """Nanoseconds since 1970, or else just after the last record that its writer had seen."""
     id: str
-    field: str
     value: str
     """JSON."""
 
 
-Records = dict[Location, set[Record]]
 Fields = dict[str, Record]
-"""The record that holds, for each field."""
+"""The record that holds, for each field. One that is shared is replaced, and never changed."""
+Records = dict[Location, Fields]
 
 
-def latest(records: Iterable[Record]) -> Fields:
-    return {record.field: record for record in sorted(records)}
+def merged(first: Mapping[str, Record], second: Mapping[str, Record]) -> Fields:
+    return {**first, **{field: max(x, first.get(field, x)) for field, x in second.items()}}
 
 
-def new_time_and_id(overridden: Iterable[Record]) -> tuple[int, str]:
-    """A change outranks what the user saw, even if the clock that stamped that was ahead."""
-    after = max((record.time for record in overridden), default=0) + 1
-    return max(time.time_ns(), after), secrets.token_hex(6)
+def merge_into(records: Records, more: Mapping[Location, Fields]) -> None:
+    for location, fields in more.items():
+        records[location] = merged(records.get(location, {}), fields)
 
 
-def add(records: Records, more: Records) -> None:
-    for location, own in more.items():
-        records.setdefault(location, set()).update(own)
+def last_time(fields: Mapping[str, Record]) -> int:
+    return max((record.time for record in fields.values()), default=0)
 
 
-def missing_from(records: Records, known: Records) -> Records:
-    missing = {location: own - known.get(location, set()) for location, own in records.items()}
-    return {location: own for location, own in missing.items() if own}
+def new_stamp(seen: Iterable[Fields]) -> tuple[int, str]:
+    """Return a time and an id that outrank all that was seen, whatever the clocks say."""
+    return max(time.time_ns(), max(map(last_time, seen), default=0) + 1), secrets.token_hex(6)
 
 
 def by_folder(records: Records) -> dict[str, Records]:
     folders: dict[str, Records] = {}
-    for location, own in records.items():
-        folders.setdefault(location.folder, {})[location] = own
+    for location, fields in records.items():
+        folders.setdefault(location.folder, {})[location] = fields
     return folders

@@ -1,18 +1,34 @@
 """Reads and saves records, and holds on to each until it is on disk."""
 
 import atexit
+import os
 import threading
+import time
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from wbapp.decoding.identity import Identity
-from wbapp.edits.former_edits import Inspector
+from wbapp.edits.codec import encode
+from wbapp.edits.fallback import SeenFile
 from wbapp.edits.journal import Journal
-from wbapp.edits.loading import Gathered, gather
-from wbapp.edits.mirror import Mirror, mirror_path
-from wbapp.edits.records import Fields, Location, Records, add, by_folder, missing_from
+from wbapp.edits.migrations.version_2 import FormerEdits, Inspector
+from wbapp.edits.migrations.version_3 import upgraded_fallback
+from wbapp.edits.placing import Placing, spelt
+from wbapp.edits.records import (
+    NAME,
+    Fields,
+    Location,
+    Record,
+    Records,
+    by_folder,
+    merge_into,
+    merged,
+)
 from wbapp.errors import StoreError
 
 _SECONDS_TO_GATHER = 0.4
@@ -29,15 +45,30 @@ def _save_all() -> None:
         store.flush()
 
 
+@dataclass
+class Loaded:
+    locations: dict[Path, Location] = field(default_factory=dict)
+    records: Records = field(default_factory=dict)
+    """All those of the folders, for photos that are gone too."""
+    trouble: list[str] = field(default_factory=list)
+    """A sentence for whatever could not be read."""
+    has_former: bool = False
+    """Other photos of the folders have edits of an earlier version, which are yet to be read."""
+
+
 class EditStore:
     """Any thread may use it. It outlives a shoot, so that opening another loses nothing."""
 
     def __init__(self, tell: Callable[[str], None] = lambda _: None) -> None:
         self._tell, self._told = tell, set[str]()
         self._journal = cache(Journal)
-        self._unsaved: dict[Location, Fields] = {}
-        self._unmirrored: Records = {}
-        """In their journals, and waiting for the mirror."""
+        self._unsaved: Records = {}
+        self._lacking: dict[str, Records] = {}
+        """What each folder's journal lacked when it was loaded. It goes in with the next save."""
+        self._unread: set[str] = set()
+        """Folders in which a save has found news that no shoot has heard of."""
+        self._names: dict[Location, str] = {}
+        self._absent: set[Location] = set()
         self._lock, self._on_disk = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
         self._is_failing = False
@@ -46,103 +77,190 @@ class EditStore:
     @property
     def unsaved(self) -> int:
         """How many photos have edits that are nowhere on disk."""
-        return sum(bool(location.name) for location in list(self._unsaved))
+        return len(self._unsaved)
 
     def load(
         self,
-        photos: Mapping[Location, Identity],
+        files: Mapping[Path, Identity],
         folders: Collection[str],
         inspector: Inspector,
         *,
         mends: bool,
-    ) -> Gathered:
-        """If it `mends`, the photos' journals are given whatever they lack."""
+    ) -> Loaded:
+        """Read these files' folders, and `folders`. If it `mends`, journals get what they lack."""
+        real, loaded, former = cache(os.path.realpath), Loaded(), None
+        # A link to a photo stands for the photo itself.
+        where = {
+            x: os.path.split(real(x)) if os.path.islink(x) else (real(x.parent), x.name)
+            for x in files
+        }
+        named: dict[str, dict[str, Identity]] = defaultdict(dict, {each: {} for each in folders})
+        for path, (folder, name) in where.items():
+            named[folder][name] = files[path]
+        try:
+            former = FormerEdits(inspector)
+        except StoreError as error:
+            loaded.trouble.append(str(error))
         with self._on_disk:
-            journalled, at_hand = Gathered(), Gathered()
-            for folder in folders:
-                contents = self._journal(folder).read()
-                journalled.records |= contents.records
-                at_hand.trouble += contents.trouble
-            unsaved = self._waiting()
-            add(at_hand.records, journalled.records)
-            add(at_hand.records, {at: own for at, own in unsaved.items() if at.folder in folders})
-            gathered = gather(photos, folders, at_hand, inspector)
-            # A card's path is used again and again, so the edits of absent photos stay out.
-            present = {at: own for at, own in gathered.records.items() if at in photos}
-            if mends and not gathered.trouble:
-                lacking = missing_from(missing_from(present, journalled.records), unsaved)
-                for folder, own in by_folder(lacking).items():
-                    with suppress(StoreError):  # They are safe in the mirror.
-                        self._journal(folder).append(own)
-        return gathered
+            placed = {x: self._load(x, own, former, inspector, loaded) for x, own in named.items()}
+            loaded.locations = {
+                path: placed[folder][name].location for path, (folder, name) in where.items()
+            }
+            with self._lock:
+                merge_into(
+                    loaded.records, {x: y for x, y in self._unsaved.items() if x.folder in named}
+                )
+            for folder in named if not loaded.trouble else ():
+                self._journal(folder).compact()
+                if mends and self._lacking[folder]:
+                    self._save(folder, {})
+        loaded.trouble = list(dict.fromkeys(loaded.trouble))
+        return loaded
+
+    def _load(
+        self,
+        folder: str,
+        files: dict[str, Identity],
+        former: FormerEdits | None,
+        inspector: Inspector,
+        loaded: Loaded,
+    ) -> dict[str, SeenFile]:
+        journal = self._journal(folder).refresh()
+        self._unread.discard(folder)
+        loaded.trouble += journal.trouble
+        try:
+            with upgraded_fallback() as fallback:
+                seen = fallback.files_in(folder)
+                placing = Placing(folder, journal, seen, fallback.files_of, former, inspector)
+                placing.place(files)
+        except StoreError as error:
+            seen, placing = [], Placing(folder, journal, [], lambda _: [], former, inspector)
+            placing.place(files)
+            placing.trouble.insert(0, str(error))
+        loaded.trouble += placing.trouble
+        # While a database is unread, nothing is settled, so that the next opening looks again.
+        if placing.news and former and not placing.trouble:
+            with suppress(StoreError), upgraded_fallback(to_write=True) as fallback:
+                for part in fallback.in_turns(placing.news):
+                    fallback.put(part)
+        # A card's path is used again and again, so the edits of absent photos stay out of it.
+        self._lacking[folder] = placing.lacking
+        self._names |= {file.location: name for name, file in placing.placed.items()}
+        loaded.records |= journal.records
+        merge_into(loaded.records, {x.location: x.unjournalled for x in seen if x.unjournalled})
+        merge_into(loaded.records, placing.lacking)
+        if former:
+            read = {*files, *(file.name for file in seen)}
+            loaded.has_former |= any(
+                x.name not in read and x.exists() for x in former.paths_in(folder)
+            )
+        return placing.placed
 
     def has_news(self, folders: Collection[str]) -> bool:
         """Say, quickly, if anyone else may have written to one of these folders' journals."""
         with self._on_disk:
-            return any(self._journal(folder).has_changed for folder in folders)
+            return any(
+                self._journal(folder).has_changed or folder in self._unread for folder in folders
+            )
 
-    def keep(self, changes: Mapping[Location, Fields]) -> None:
+    def keep(self, changes: Records, absent: Collection[Location] = ()) -> None:
+        """What is changed of an `absent` photo is gone from the disk at once."""
         with self._lock:
-            for location, fields in changes.items():
-                self._unsaved[location] = self._unsaved.get(location, {}) | fields
+            merge_into(self._unsaved, changes)
+            self._absent = self._absent.difference(changes).union(absent)
             self._save_after(_SECONDS_TO_GATHER)
 
     def flush(self) -> None:
-        """Save now. Raises StoreError if neither journal nor mirror can be written."""
+        """Save now. Raises StoreError if neither journal nor database can be written."""
         with self._on_disk:
             with self._lock:
                 taken = dict(self._unsaved)
-            unjournalled = self._to_journals(_as_records(taken))
-            add(self._unmirrored, _as_records(taken))
-            missed = (fields for at, fields in taken.items() if at.folder in unjournalled)
-            failure = self._to_mirror({each.id for fields in missed for each in fields.values()})
-            for error in () if failure else unjournalled.values():
-                self._say_once(f"Your edits are kept on this computer alone. {error}")
-            with self._lock:
-                for location, fields in taken.items():
-                    is_saved = not (failure and location.folder in unjournalled)
-                    if is_saved and self._unsaved.get(location) is fields:
+            failure = None
+            for folder, own in by_folder(taken).items():
+                if error := self._save(folder, own):
+                    failure = error
+                    continue
+                with self._lock:
+                    for location in (x for x in own if self._unsaved.get(x) is own[x]):
                         del self._unsaved[location]
+            with self._lock:
                 if not self._unsaved and self._timer:
                     self._timer.cancel()
                     self._timer = None
-            if failure and unjournalled:
-                raise StoreError(f"{next(iter(unjournalled.values()))}. {failure}")
-            if failure and taken:
-                self._say_once(f"Your edits are kept beside the photos alone. {failure}")
+            if failure:
+                raise failure
 
     def give_up(self) -> None:
         with self._lock:
-            self._unsaved, self._unmirrored = {}, {}
+            self._unsaved = {}
             if self._timer:
                 self._timer.cancel()
             self._timer = None
 
-    def _waiting(self) -> Records:
-        with self._lock:
-            return _as_records(self._unsaved)
-
-    def _to_journals(self, records: Records) -> dict[str, StoreError]:
-        """Return why each folder that could not be written could not."""
-        failures = {}
-        for folder, own in by_folder(records).items():
-            try:
-                for locked in self._journal(folder).append(own):
-                    self._say_once(f"{locked} is locked, so your edits go into a file beside it.")
-            except StoreError as error:
-                failures[folder] = error
-        return failures
-
-    def _to_mirror(self, stranded: set[str]) -> StoreError | None:
-        if self._unmirrored:
-            try:
-                with Mirror.open(mirror_path()) as mirror:
-                    mirror.add(self._unmirrored)
-                    mirror.strand(stranded)
-            except StoreError as error:
-                return error
-            self._unmirrored = {}
+    def _save(self, folder: str, changes: Records) -> StoreError | None:
+        """Return why they are nowhere on disk, if they are not."""
+        journal, refusal = self._journal(folder), None
+        if journal.has_changed:
+            self._unread.add(folder)
+            journal.refresh()
+        records = dict(self._lacking.get(folder, {}))
+        merge_into(records, {x: self._as_latest(journal, x, own) for x, own in changes.items()})
+        try:
+            for locked in journal.append(records):
+                self._say_once(f"{locked} is locked, so your edits go into a file beside it.")
+            self._lacking[folder] = {}
+            journal.compact(in_any_case=not self._absent.isdisjoint(changes))
+        except StoreError as error:
+            refusal = error
+        try:
+            self._remember(journal, records, is_journalled=not refusal)
+        except StoreError as error:
+            if refusal:
+                return StoreError(f"{refusal}. {error}")
+            if changes:
+                self._say_once(f"Your edits are kept beside the photos alone. {error}")
+        if refusal and changes:
+            self._say_once(f"Your edits are kept on this computer alone. {refusal}")
         return None
+
+    def _as_latest(self, journal: Journal, location: Location, fields: Fields) -> Fields:
+        """A change outranks what is in the journal already, even from a clock that is ahead."""
+        journalled, now = journal.records.get(location, {}), time.time_ns()
+        fields = {
+            name: record._replace(time=rival.time + 1)
+            if (rival := journalled.get(name)) and rival.time >= max(now, record.time)
+            else record
+            for name, record in fields.items()
+        }
+        if NAME not in journalled and NAME not in fields and location in self._names:
+            fields[NAME] = Record(
+                *max(fields.values())[:2], encode(NAME, spelt(self._names[location]))
+            )
+        return fields
+
+    def _remember(self, journal: Journal, records: Records, *, is_journalled: bool) -> None:
+        with upgraded_fallback(to_write=True) as fallback:
+            for part in fallback.in_turns(list(records)):
+                for location in part:
+                    here = [
+                        x
+                        for x in fallback.files_of(location.picture)
+                        if x.location == location and not x.has_left
+                    ]
+                    if is_journalled and not here:
+                        continue
+                    file, fields = here[-1] if here else SeenFile(location), records[location]
+                    waiting = {
+                        x: y
+                        for x, y in file.unjournalled.items()
+                        if y > fields.get(x, Record(0, "", ""))
+                    }
+                    file.unjournalled = waiting if is_journalled else merged(waiting, fields)
+                    if location in self._absent:
+                        file.digest, file.states = 0, b""
+                    if here:
+                        file.remember(merged(journal.records.get(location, {}), file.unjournalled))
+                    fallback.put([file])
 
     def _say_once(self, message: str) -> None:
         if message not in self._told:
@@ -170,7 +288,3 @@ class EditStore:
             self._tell("Your edits are saved now.")
         with self._lock:
             self._save_after(_SECONDS_BEFORE_RETRYING if self._is_failing else _SECONDS_TO_GATHER)
-
-
-def _as_records(changes: Mapping[Location, Fields]) -> Records:
-    return {location: set(fields.values()) for location, fields in changes.items()}

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QToolButton, QWidget
 
-from wbapp.bundled import RESOURCES
 from wbapp.colour.camera import Camera
 from wbapp.colour.spaces import Array, linear_to_srgb
+from wbapp.system.bundled import RESOURCES
 
 SURROUND, PANEL, RAISED = QColor("#262626"), QColor("#333333"), QColor("#484848")
 TEXT, QUIET = QColor("#e6e6e6"), QColor("#a0a0a0")

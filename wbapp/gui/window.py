@@ -49,7 +49,7 @@ from wbapp.gui.viewer.reference import Reference
 from wbapp.networks.catalogue import Weights
 from wbapp.settings import Settings
 from wbapp.shoot.changes import Changed
-from wbapp.words import counted
+from wbapp.system.words import counted
 from wbapp.workers.decoder import Decoder, early_decoder
 
 _PREVIEW_SIDES = 1600, 2600

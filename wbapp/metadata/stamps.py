@@ -21,7 +21,7 @@ class Stamp:
     result: str = ""
     """Of the source file, the options, and all of the edit but its lights."""
     lights: str = ""
-    """Those that were divided out. Exports of versions 1.1 and 1.2 have none."""
+    """Those that were divided out."""
     options: str = ""
     photo: str = ""
     """Of the source's picture."""

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wbapp.bundled import shipped_weights
 from wbapp.errors import WeightsError, describe
+from wbapp.system.bundled import shipped_weights
 
 FORMAT_VERSION = 2
 NOT_WEIGHTS = "not a wbapp weights file, or cut short"

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_weights
 
-from wbapp.bundled import shipped_weights
 from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE
 from wbapp.networks.backbones import standardise, timm_model
 from wbapp.networks.constants import constant
 from wbapp.networks.weights import load_weights
+from wbapp.system.bundled import shipped_weights
 
 _PRETRAINED = "mobilenetv4_conv_small.e2400_r224_in1k"
 # Inputs, widened, outputs, then the kernels of the depthwise layers before and after widening.

@@ -10,9 +10,9 @@ import safetensors
 import safetensors.torch
 from torch import Tensor, nn
 
-from wbapp.atomic import write_whole
 from wbapp.errors import WeightsError
 from wbapp.networks.catalogue import FORMAT_VERSION, NOT_WEIGHTS, read_file
+from wbapp.system.atomic import write_whole
 
 Network = TypeVar("Network", bound=nn.Module)
 

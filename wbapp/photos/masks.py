@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, PngImagePlugin
 
-from wbapp.atomic import write_whole
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
 from wbapp.photos.photo import reoriented
 from wbapp.photos.sample import SAMPLE_SIDE
+from wbapp.system.atomic import write_whole
 
 LEGEND = {
     "object": (128, 128, 128),

@@ -13,7 +13,7 @@ from wbapp.colour.spaces import Array
 from wbapp.photos.noise import halved, luma_of
 from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.edit import Edit
-from wbapp.strips import column_runs, in_strips
+from wbapp.system.strips import column_runs, in_strips
 
 REFINED_ROWS, _OVERLAP = 128, 12
 _SHARPENING, _SHARPENING_WHEN_REDUCED = 2.2, 0.7

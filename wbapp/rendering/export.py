@@ -10,7 +10,6 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from wbapp.atomic import write_whole
 from wbapp.colour.profiles import Space, named_space
 from wbapp.colour.spaces import Array
 from wbapp.decoding.read import plain_errors
@@ -24,6 +23,7 @@ from wbapp.rendering.linear_dng import linear_dng, other_camera
 from wbapp.rendering.lossless import png_bytes, tiff_bytes
 from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target
 from wbapp.rendering.render import render
+from wbapp.system.atomic import write_whole
 
 _LONGEST_JPEG_SIDE = 65_500
 

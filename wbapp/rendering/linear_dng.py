@@ -15,10 +15,10 @@ from wbapp.colour.spaces import XYZ_TO_SRGB, Array
 from wbapp.decoding.raw.adobe_profiles import adobes_name
 from wbapp.photos.photo import HEADROOM, Facts, Photo, RawColour
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.evening import Evening
+from wbapp.rendering.local_gains import LocalGains
 from wbapp.rendering.render import render
 from wbapp.rendering.steps import matrix_step, table_step
-from wbapp.strips import in_strips
+from wbapp.system.strips import in_strips
 
 _STANDARD_A, _D65 = 17, 21
 _ILLUMINANTS = {_STANDARD_A: 2856, 24: 3200, 23: 5003, 20: 5503, _D65: 6504, 22: 7504}
@@ -74,7 +74,7 @@ def _sensor_values(
         matrix_step(levelled * 65535 / HEADROOM),
         edit.lights(photo.before, photo.camera),
     )
-    even = Evening(photo, edit.mixture.map, lights, neutral) if edit.mixture else None
+    even = LocalGains(photo, edit.mixture.map, lights, neutral) if edit.mixture else None
     result = np.empty_like(photo.pixels, np.uint16)
 
     def work(top: int, bottom: int) -> None:

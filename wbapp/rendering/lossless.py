@@ -10,7 +10,7 @@ from isal import isal_zlib
 
 from wbapp.colour.profiles import named_space
 from wbapp.colour.spaces import Array
-from wbapp.strips import in_strips
+from wbapp.system.strips import in_strips
 
 _STRIP_BYTES, _LEVEL = 2**19, 2
 _PNG_RGB, _PNG_RGBA, _PNG_FILTER_UP = 2, 6, 2

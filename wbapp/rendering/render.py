@@ -15,10 +15,10 @@ from wbapp.colour.spaces import Array
 from wbapp.photos.photo import Photo, RawColour
 from wbapp.rendering.detail import REFINED_ROWS, is_refined, refined_tiles
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.evening import Evening
+from wbapp.rendering.local_gains import LocalGains
 from wbapp.rendering.raw import raw_steps
 from wbapp.rendering.steps import Step, encoder, matrix_step, table_step
-from wbapp.strips import in_strips
+from wbapp.system.strips import in_strips
 
 _STRIP_PIXELS = 100_000
 
@@ -65,10 +65,10 @@ def _finish(linear: Array, own: Space, space: Space, gamma: float, bits: int) ->
     return [table_step(linear), matrix_step(change), encoder(space, gamma, bits)]
 
 
-def _evening(photo: Photo, edit: Edit, target: Array) -> Evening | None:
+def _evening(photo: Photo, edit: Edit, target: Array) -> LocalGains | None:
     if not (edit.mixture and edit.evens_out):
         return None
-    return Evening(photo, edit.mixture.map, edit.lights(photo.before, photo.camera), target)
+    return LocalGains(photo, edit.mixture.map, edit.lights(photo.before, photo.camera), target)
 
 
 def _raw_correction(photo: Photo, edit: Edit, balance: Step) -> _Correction:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from wbapp.choices import MixedMode
 from wbapp.colour.lights import Light
 from wbapp.colour.trim import Trim
 from wbapp.estimators.methods import DEFAULT_METHOD
 from wbapp.photos.masks import OwnMask
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.look import Look
+from wbapp.system.choices import MixedMode
 
 MIXED_MODES = tuple(MixedMode)
 
@@ -25,14 +25,6 @@ class Origin(StrEnum):
     chart = "chart"
     unknown = "unknown"
     """Version 1 of the edits did not say."""
-    lightroom = "lightroom"
-    catalogue = "catalogue"
-    """In Lightroom too, but told by its plug-in and not read from XMP."""
-    rawtherapee = "rawtherapee"
-    darktable = "darktable"
-
-
-EDITOR_ORIGINS = Origin.lightroom, Origin.catalogue, Origin.rawtherapee, Origin.darktable
 
 
 class Reach(StrEnum):
@@ -58,7 +50,8 @@ class Fix:
     """A light that stands in place of the estimate."""
 
     light: Light
-    origin: Origin
+    origin: Origin | str
+    """Or the name of the editor that it was set in."""
     overrode: Light | None = None
     """The estimate at the time."""
     camera: str = ""
@@ -72,6 +65,10 @@ class Fix:
     """The one that the photo was shown with. It is kept, so that no new model changes the look."""
     amounts: Amounts = Amounts()  # noqa: RUF009
     """Those of the photos around it at the time, which are not to get them twice."""
+
+    @property
+    def editor(self) -> str:
+        return "" if isinstance(self.origin, Origin) else self.origin
 
 
 @dataclass(frozen=True)
@@ -131,6 +128,11 @@ class Decision:
     def leads(self) -> bool:
         """Other photos may follow its fix. In a time-lapse, every fix is a keyframe."""
         return self.fix is not None and (self.fix.reach is not Reach.photo or self.smooth > 0)
+
+    def for_another_folder(self) -> dict[str, Any]:
+        """Return the fields by which its fix leads a folder that the photo is not in."""
+        assert self.fix
+        return {"fix": Fix(self.fix.light, Origin.set, reach=self.fix.reach), "scene": self.scene}
 
 
 UNDECIDED = Decision()

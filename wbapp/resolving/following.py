@@ -128,6 +128,16 @@ class Defaults:
             rows, holds = np.where(is_taken, fixed[near], rows), np.where(is_taken, shares, holds)
         return rows, holds
 
+    def folders_reached(self, row: int, reach: Reach) -> list[int]:
+        """Return rows that stand for the other folders in a fix's reach."""
+        time, folder = self.grouping.table.time, self.grouping.folder
+        is_near = (
+            (np.abs(time - time[row]) < regression.DAY_SECONDS) & self._learns & self._learns[row]
+        )
+        near = np.flatnonzero(is_near & (reach is Reach.shoot) & (folder != folder[row]))
+        ends = near[np.unique(folder[near], return_index=True)[1]]
+        return [*ends.tolist(), *(anchor for _, anchor, _ in self._anchors_of(row)[1:])]
+
     def _of_the_day(self, fixes: Mapping[int, Observed]) -> tuple[Array, Array]:
         """A JPEG's camera balanced each frame anew, so its cast says nothing of the day."""
         time, folder = self.grouping.table.time, self.grouping.folder

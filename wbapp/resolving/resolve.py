@@ -113,6 +113,12 @@ class Resolution(Mapping[Path, Result]):
             leader[jpeg] = leader[raw]
         return [each for each in self._unfixed(leader == row) if each != path]
 
+    def led_by(self, path: Path) -> list[Path]:
+        """Return a photo of each other folder that this one's fix can move."""
+        row = self.grouping.rows[path]
+        reached = self.defaults.folders_reached(row, self._own[row].reach)
+        return [self.grouping.paths[each] for each in reached]
+
     def moved_by(self, path: Path) -> Reached:
         """Return the photos that would look different without this one's fix."""
         row = self.grouping.rows[path]

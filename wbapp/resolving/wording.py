@@ -3,18 +3,15 @@
 from wbapp.colour.casts import NO_CAST
 from wbapp.colour.describing import effect
 from wbapp.colour.skin import oddness
+from wbapp.editors import editor_named
 from wbapp.resolving.decision import Origin
 from wbapp.resolving.result import Result
 
-_ORIGINS = {
+_ORIGINS: dict[str, str] = {
     Origin.picked: "Balanced on the grey that you picked",
     Origin.skin: "Balanced on the skin that you picked",
     Origin.pasted: "Matched to another photo",
     Origin.chart: "Measured on its colour chart",
-    Origin.lightroom: "As you set it in Lightroom",
-    Origin.catalogue: "As you set it in Lightroom",
-    Origin.rawtherapee: "As you set it in RawTherapee",
-    Origin.darktable: "As you set it in darktable",
 }
 _SURE = 0.72
 """On the scale of `Analysis.doubt`."""
@@ -37,6 +34,7 @@ def _source_of_balance(result: Result) -> str:
     done = "Left as it is" if change == "the same" else f"Made {change}"
     if result.fix:
         origin = _ORIGINS.get(result.fix.origin, "As you set it")
+        origin += f" in {editor_named(result.fix.editor).title}" if result.fix.editor else ""
         return f"{'Accepted' if decision.accepted else origin}: {against_as_shot}."
     if result.outcome.goes_with_raw:
         return "It goes with its RAW."

@@ -19,7 +19,7 @@ from wbapp.resolving.decision import UNDECIDED, Decision, Fix, Origin, Reach
 from wbapp.resolving.look import Look, name_of
 from wbapp.resolving.matching import matched
 from wbapp.shoot.entry import Entry
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 _BALANCE = "fix", "accepted", "strength", "warmth", "evenness", "own_balance", "mixed"
 _EXPOSURE = "exposure", "own_tone", "auto_exposure", "match_exposure"
@@ -143,6 +143,7 @@ def adjust(entries: Sequence[Entry], *, own: bool = True, **amounts: float) -> C
         low, high = limits[name]
         if not low <= amount <= high:
             raise UserError(f"{name} runs from {low} to {high}, so it cannot be {amount}")
+    amounts = {name: float(amount) for name, amount in amounts.items()}
     marked = {"own_tone" if name == "exposure" else "own_balance": True for name in amounts if own}
     return Change(" and ".join(amounts).capitalize(), _set_all(entries, **amounts, **marked))
 
@@ -150,6 +151,7 @@ def adjust(entries: Sequence[Entry], *, own: bool = True, **amounts: float) -> C
 def switch(entries: Sequence[Entry], **switches: bool) -> Change:
     """Turn `auto_exposure`, `match_exposure`, `sharpen` or `denoise` on or off."""
     title = " and ".join(switches).replace("_", " ").capitalize()
+    switches = {name: bool(wanted) for name, wanted in switches.items()}
     rivals = "auto_exposure", "match_exposure"
     if any(switches.get(name) for name in rivals):
         switches = dict.fromkeys(rivals, False) | switches
@@ -157,7 +159,7 @@ def switch(entries: Sequence[Entry], **switches: bool) -> Change:
 
 
 def apply_gamma(entries: Sequence[Entry], wanted: bool) -> Change:
-    decisions = _set_all(entries, apply_gamma=wanted)
+    decisions = _set_all(entries, apply_gamma=bool(wanted))
     for entry, decision in decisions.items():
         if decision.fix and entry.analysis:
             gamma = entry.analysis.estimate.gamma if wanted else None
@@ -187,12 +189,12 @@ def set_mask(entries: Sequence[Entry], mask: OwnMask) -> Change:
 
 
 def set_series(entries: Sequence[Entry], wanted: bool) -> Change:
-    decisions = _set_all(entries, series=wanted, smooth=0)
+    decisions = _set_all(entries, series=bool(wanted), smooth=0)
     return Change("Series", decisions, remark=fixed_stay(entries))
 
 
 def set_smoothing(entries: Sequence[Entry], frames: int) -> Change:
-    decisions = _set_all(entries, series=False, smooth=frames)
+    decisions = _set_all(entries, series=False, smooth=int(frames))
     return Change("Time-lapse", decisions, remark=fixed_stay(entries))
 
 
@@ -253,13 +255,7 @@ def reset_balance(entries: Sequence[Entry]) -> Change:
 
 
 def forget_fixes(culled: Sequence[Entry]) -> Change:
-    """A photo that was only moved takes its edits from here, so each fix stays with its photo."""
-    held = {
-        entry: replace(entry.decision, fix=replace(fix, reach=Reach.photo), smooth=0)
-        for entry in culled
-        if (fix := entry.decision.fix)
-    }
-    return Change("Forget fixes", held)
+    return Change("Forget fixes", dict.fromkeys(culled, UNDECIDED))
 
 
 def _as_undecided(entries: Sequence[Entry], *fields: str) -> dict[Entry, Decision]:

@@ -1,4 +1,4 @@
-"""Looks at what a shoot's files, sidecars and saved edits are on disk now."""
+"""Checks what a shoot's files, sidecars and saved edits are on disk now."""
 
 import os
 from collections.abc import Callable
@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wbapp.decoding.identity import Identity
-from wbapp.shoot.editor_choices import look_beside
-from wbapp.shoot.ledger import Ledger
-from wbapp.shoot.saved_edits import Loaded, SavedEdits
+from wbapp.editors.beside import Beside
+from wbapp.shoot.editor_choices import read_sidecars_of
+from wbapp.shoot.saved_edits import Reading, SavedEdits
 from wbapp.shoot.scheduler import Scheduler
-from wbapp.sidecars.beside import Beside
+from wbapp.shoot.state import State
 
 
 class OnDisk(NamedTuple):
     files: dict[Path, Identity | Exception]
-    edits: Loaded | None
+    edits: Reading | None
     beside: dict[Path, Beside]
 
 
@@ -29,29 +29,29 @@ class Check(NamedTuple):
 class Checker:
     def __init__(
         self,
-        ledger: Ledger,
+        state: State,
         edits: SavedEdits | None,
         scheduler: Scheduler,
         take_in: Callable[[OnDisk], object],
     ) -> None:
-        self._ledger, self._edits, self._scheduler = ledger, edits, scheduler
-        self._take_in, self._is_looking = take_in, False
+        self._state, self._edits, self._scheduler = state, edits, scheduler
+        self._take_in, self._is_reading = take_in, False
         self._waiting: list[Check] = []
 
     def check(self, *wanted: Check) -> None:
-        """Each look starts from what the last one found. Those that had to wait are made as one."""
+        """Each check starts from what the last one found. Any that had to wait become one."""
         self._waiting += wanted
-        if self._is_looking or not self._waiting:
+        if self._is_reading or not self._waiting:
             return
-        checks, self._waiting, known = self._waiting, [], dict(self._ledger.identities)
-        self._is_looking = self._scheduler.is_background
+        checks, self._waiting, known = self._waiting, [], dict(self._state.identities)
+        self._is_reading = self._scheduler.is_background
 
         def work() -> OnDisk:
             paths = list(dict.fromkeys(path for check in checks for path in check.paths()))
-            return self.look(paths, known, thorough=any(check.is_thorough for check in checks))
+            return self.read(paths, known, thorough=any(check.is_thorough for check in checks))
 
         def done(found: OnDisk | None) -> None:
-            self._is_looking = False
+            self._is_reading = False
             if found:
                 self._take_in(found)
             for check in checks:
@@ -60,16 +60,18 @@ class Checker:
 
         self._scheduler.run("disk", work, done)
 
-    def look(self, paths: list[Path], known: dict[Path, Identity], *, thorough: bool) -> OnDisk:
+    def read(self, paths: list[Path], known: dict[Path, Identity], *, thorough: bool) -> OnDisk:
         """Any thread may call this."""
         analyser = self._scheduler.analyser
         found = dict(zip(paths, analyser.identify(paths), strict=True))
-        beside = look_beside(paths, analyser)
+        beside = read_sidecars_of(paths, analyser)
         if not (edits := self._edits):
             return OnDisk(found, None, beside)
         readable = {path: now for path, now in (known | found).items() if isinstance(now, Identity)}
-        folders = {os.path.realpath(folder) for folder in {path.parent for path in paths}}
+        folders = {
+            os.path.realpath(folder) for folder in {path.parent for path in (*paths, *known)}
+        }
         has_news = thorough or readable != known or edits.store.has_news(folders)
         # What a hand-off has noted tells whose a changed sidecar's balance is.
-        has_news |= any(beside[path] != self._ledger.beside.get(path) for path in paths)
-        return OnDisk(found, edits.load(readable) if has_news else None, beside)
+        has_news |= any(beside[path] != self._state.beside.get(path) for path in paths)
+        return OnDisk(found, edits.load(readable, folders) if has_news else None, beside)

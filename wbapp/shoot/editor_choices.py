@@ -1,29 +1,36 @@
 """Notices the balances that the user sets, changes and takes back in their editors."""
 
 import os
-import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from wbapp.edits.choices import balance_of, chosen_in, is_decided_here, last_decided, with_choices
-from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Chosen
-from wbapp.edits.records import Fields, Location, Record
-from wbapp.edits.values import encode, value_of
-from wbapp.metadata.stamps import digest
+from wbapp.editors import editor_named
+from wbapp.editors.beside import Beside, Saved, files_beside, read_beside
+from wbapp.editors.setting import Setting
+from wbapp.edits.choices import balance_of, chosen_in, is_decided_here, is_old
+from wbapp.edits.codec import decision_of, value_of
+from wbapp.edits.notes import (
+    CATALOGUED,
+    CHOSEN,
+    OVERRULED,
+    OVERRULES_UNTIL,
+    Chosen,
+    as_text,
+    note,
+    notes_in,
+)
+from wbapp.edits.records import Fields
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import EDITOR_ORIGINS, Decision, Fix, Origin, Reach
-from wbapp.shoot.ledger import Ledger
+from wbapp.resolving.decision import Amounts, Decision, Fix, Reach
 from wbapp.shoot.saved_edits import SavedEdits
-from wbapp.sidecars.beside import Beside, Saved, files_beside, read_beside
-from wbapp.sidecars.chosen import choice_in
-from wbapp.sidecars.setting import Setting
+from wbapp.shoot.state import State
 from wbapp.workers.analyser import Analyser
 
 _NOTHING = Beside()
 
 
-def look_beside(photos: Iterable[Path], analyser: Analyser) -> dict[Path, Beside]:
+def read_sidecars_of(photos: Iterable[Path], analyser: Analyser) -> dict[Path, Beside]:
     """Only files that have changed are read again. Any thread may call this."""
     files = files_beside(photos)
     keys = {photo: f"beside {os.path.abspath(photo)!a}" for photo in files if files[photo]}
@@ -40,77 +47,95 @@ def look_beside(photos: Iterable[Path], analyser: Analyser) -> dict[Path, Beside
     return found
 
 
+def balance_in(saved: Saved | None) -> str:
+    """Return a text that differs once a sidecar is there, or has another balance."""
+    return "no sidecar" if not saved else as_text(saved.setting.numbers if saved.setting else ())
+
+
+def settings_of(beside: Beside, held: Fields) -> dict[str, Saved]:
+    """An editor goes by its catalogue, unless its sidecar has changed since that was told."""
+    settings = dict(beside.settings)
+    for field in notes_in(held, CATALOGUED):
+        told, saved = value_of(held, field), settings.get(editor := field.split()[1])
+        is_newer = saved and (
+            balance_in(saved) != told.sidecar
+            if told.sidecar is not None
+            else saved.time > held[field].time
+        )
+        # The app's own sidecar may never have been read.
+        if not (saved and is_newer) or (saved.setting and saved.setting.is_marked):
+            settings[editor] = Saved(told.numbers and Setting(told.numbers), held[field].time)
+    return settings
+
+
 class EditorChoices:
-    def __init__(self, ledger: Ledger, edits: SavedEdits) -> None:
-        self._ledger, self._edits = ledger, edits
+    def __init__(self, state: State, edits: SavedEdits) -> None:
+        self._state, self._edits = state, edits
 
     def notice(self, paths: Iterable[Path]) -> dict[Path, Decision]:
         """Return the decisions that change by it. A photo that is not analysed has to wait."""
-        ledger, edits, changed = self._ledger, self._edits, dict[Path, Decision]()
+        state, edits, changed = self._state, self._edits, dict[Path, Decision]()
         for path in paths:
-            analysis, location = ledger.analyses.get(path), edits.locations.get(path)
+            analysis, location = state.analyses.get(path), edits.locations.get(path)
             if analysis and location:
-                records = self._news(ledger.beside.get(path, _NOTHING), location, analysis)
-                changed |= self._note(path, records)
+                for notes in _news(
+                    state.beside.get(path, _NOTHING), edits.held(location), analysis
+                ):
+                    changed[path] = self._note(path, notes)
         return changed
 
-    def set_aside(self, paths: Iterable[Path], editor: Origin) -> dict[Path, Decision]:
+    def set_aside(self, paths: Iterable[Path], editor: str) -> dict[Path, Decision]:
         """Return the photos' decisions as if nothing had been chosen in that editor."""
-        edits, changed = self._edits, dict[Path, Decision]()
-        for path in filter(edits.locations.__contains__, paths):
-            held = edits.held(edits.locations[path])
-            chosen = (each for each in same_editor(editor) if chosen_in(held, each))
-            changed |= self._note(path, [_record(held, each, None, 0) for each in chosen])
-        return changed
+        edits = self._edits
+        chosen = (
+            x
+            for x in paths
+            if x in edits.locations and chosen_in(edits.held(edits.locations[x]), editor)
+        )
+        return {path: self._note(path, {note(CHOSEN, editor): None}) for path in chosen}
 
-    def _note(self, path: Path, records: Collection[Record]) -> dict[Path, Decision]:
-        if not records:
-            return {}
-        self._edits.note(location := self._edits.locations[path], records)
+    def _note(self, path: Path, notes: dict[str, object]) -> Decision:
+        self._edits.keep({(location := self._edits.locations[path]): notes})
         balance = balance_of(self._edits.decision(location))
-        return {path: replace(self._ledger.decisions[path], **balance)}  # type: ignore[arg-type]
-
-    def _news(self, beside: Beside, location: Location, analysis: Analysis) -> list[Record]:
-        held, records = self._edits.held(location), []
-        now_held = _with_catalogue(beside.settings, held)
-        unread = {file.editor for file in beside.unreadable} - now_held.keys()
-        for editor in EDITOR_ORIGINS:
-            setting, saved = now_held.get(editor, (None, time.time_ns()))
-            known = chosen_in(held, editor)
-            if editor in unread or not (setting or known):
-                continue
-            if setting and self._edits.was_handed(location, same_editor(editor), setting.numbers):
-                setting = None
-            if setting and known and known.numbers == setting.numbers:
-                continue
-            chosen = _chosen(editor, setting, analysis)
-            if chosen or known:
-                records.append(_record(held, editor, chosen, saved))
-        return records
+        return replace(self._state.decisions[path], **balance)  # type: ignore[arg-type]
 
 
-def same_editor(editor: Origin) -> tuple[Origin, ...]:
-    lightrooms = Origin.lightroom, Origin.catalogue
-    return lightrooms if editor in lightrooms else (editor,)
+def _news(beside: Beside, held: Fields, analysis: Analysis) -> list[dict[str, object]]:
+    """Return each editor's new notes. Of two that are news at once, the later saved comes last."""
+    settings, news = settings_of(beside, held), list[dict[str, object]]()
+    unread = {file.editor for file in beside.unreadable}
+    for editor in {field.split()[1] for field in notes_in(held, CHOSEN)} - settings.keys() - unread:
+        if known := chosen_in(held, editor):
+            news.append({note(CHOSEN, editor): Chosen(known.numbers, None, is_away=True)})
+    for editor, (setting, saved) in sorted(settings.items(), key=lambda each: each[1].time):
+        known = chosen_in(held, editor)
+        setting = None if setting and is_old(held, editor, setting) else setting
+        if setting and known and known.numbers == setting.numbers:
+            continue
+        if (chosen := _chosen(editor, setting, held, analysis)) or known:
+            news.append({note(CHOSEN, editor): chosen})
+        is_older = saved <= (value_of(held, OVERRULES_UNTIL) or -1) and is_decided_here(
+            decision_of(held)
+        )
+        if chosen and is_older:
+            news[-1][note(OVERRULED, editor, chosen.numbers)] = True
+    return news
 
 
-def _with_catalogue(settings: Mapping[str, Saved], held: Fields) -> Mapping[str, Saved]:
-    """Lightroom goes by its catalogue, whatever a sidecar that is older says."""
-    if not (told := held.get(CATALOGUED)):
-        return settings
-    setting, saved = settings.get(Origin.lightroom, (None, 0))
-    # The app's own sidecar may never have been read.
-    if saved > told.time and not (setting and setting.is_marked):
-        return settings
-    numbers = value_of(held, CATALOGUED)
-    others = {editor: each for editor, each in settings.items() if editor != Origin.lightroom}
-    return {**others, Origin.catalogue: Saved(numbers and Setting(numbers), told.time)}
-
-
-def _chosen(editor: Origin, setting: Setting | None, analysis: Analysis) -> Chosen | None:
-    if not (setting and (choice := choice_in(editor, setting, analysis))):
+def _chosen(
+    editor: str, setting: Setting | None, held: Fields, analysis: Analysis
+) -> Chosen | None:
+    if not (setting and (choice := editor_named(editor).choice_in(setting, analysis))):
         return None
-    facts, estimate = analysis.facts, analysis.estimate
+    facts, estimate, decision = analysis.facts, analysis.estimate, decision_of(held)
+    # The sidecar that the user started from had the shoot's warmth and strength in it.
+    amounts = (
+        decision.fix.amounts
+        if decision.fix
+        else Amounts()
+        if decision.own_balance
+        else decision.amounts
+    )
     fix = choice.light and Fix(
         choice.light,
         editor,
@@ -118,16 +143,6 @@ def _chosen(editor: Origin, setting: Setting | None, analysis: Analysis) -> Chos
         facts.camera_name,
         reach=Reach.shoot,
         orientation=facts.orientation,
+        amounts=amounts,
     )
     return Chosen(setting.numbers, fix)
-
-
-def _record(held: Fields, editor: Origin, chosen: Chosen | None, saved: int) -> Record:
-    """It is dated when the editor saved it, as far as a file's time can be believed."""
-    field = CHOSEN[editor]
-    earlier = [held[name].time for name in (field, HANDED[editor]) if name in held]
-    when = max([0, min(saved, time.time_ns()), *(each + 1 for each in earlier)])
-    if not is_decided_here(with_choices(held)):  # Warmth for a whole shoot is no rival.
-        when = max(when, last_decided(held) + 1)
-    value = encode(field, chosen)
-    return Record(when, digest(value), field, value)

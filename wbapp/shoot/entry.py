@@ -13,18 +13,18 @@ from wbapp.resolving.decision import Amounts, Decision
 from wbapp.resolving.result import Result
 from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile
-from wbapp.shoot.ledger import Ledger
+from wbapp.shoot.state import State
 from wbapp.workers.analyser import Request
 
 
 class Entry:
     """It holds nothing, and always reads as the photo is now. Hand other threads its `result`."""
 
-    __slots__ = "_entries", "_ledger", "path", "source"
+    __slots__ = "_entries", "_state", "path", "source"
 
-    def __init__(self, source: PhotoFile, ledger: Ledger, entries: Mapping[Path, "Entry"]) -> None:
+    def __init__(self, source: PhotoFile, state: State, entries: Mapping[Path, "Entry"]) -> None:
         self.source, self.path = source, source.path
-        self._ledger, self._entries = ledger, entries
+        self._state, self._entries = state, entries
 
     def __repr__(self) -> str:
         return f"Entry({str(self.path)!r})"
@@ -32,28 +32,28 @@ class Entry:
     @property
     def identity(self) -> Identity | None:
         """None if the file cannot be read."""
-        return self._ledger.identities.get(self.path)
+        return self._state.identities.get(self.path)
 
     @property
     def decision(self) -> Decision:
-        return self._ledger.decisions[self.path]
+        return self._state.decisions[self.path]
 
     @property
     def request(self) -> Request | None:
-        return self._ledger.requests.get(self.path)
+        return self._state.requests.get(self.path)
 
     @property
     def waiting(self) -> bool:
-        return self.path in self._ledger.waiting
+        return self.path in self._state.waiting
 
     @property
     def error(self) -> Exception | None:
-        return self._ledger.errors.get(self.path)
+        return self._state.errors.get(self.path)
 
     @property
     def alone(self) -> Analysis | None:
         """Its analysis without the evidence of other photos."""
-        return self._ledger.analyses.get(self.path)
+        return self._state.analyses.get(self.path)
 
     @property
     def taken(self) -> float | None:
@@ -62,7 +62,7 @@ class Entry:
     @property
     def result(self) -> Result | None:
         """None until it is analysed. So are the parts of it below."""
-        return self._ledger.result(self.path)
+        return self._state.result(self.path)
 
     @property
     def analysis(self) -> Analysis | None:
@@ -95,21 +95,21 @@ class Entry:
     @property
     def scene(self) -> int:
         """From 1, or 0 until it has been grouped. It stays while the photo is analysed anew."""
-        return self._ledger.resolution.scene_of(self.path)
+        return self._state.resolution.scene_of(self.path)
 
     @property
     def amounts_around(self) -> Amounts:
         """The strength and warmth of the untouched photos around it."""
-        return self._ledger.resolution.amounts_around(self.path)
+        return self._state.resolution.amounts_around(self.path)
 
     @property
     def raw(self) -> "Entry | None":
         """The other half, of a RAW and the JPEG that was saved with it."""
-        return self._entries[raw] if (raw := self._ledger.resolution.raw_of(self.path)) else None
+        return self._entries[raw] if (raw := self._state.resolution.raw_of(self.path)) else None
 
     @property
     def jpeg(self) -> "Entry | None":
-        return self._entries[jpeg] if (jpeg := self._ledger.resolution.jpeg_of(self.path)) else None
+        return self._entries[jpeg] if (jpeg := self._state.resolution.jpeg_of(self.path)) else None
 
     @property
     def with_jpeg(self) -> list["Entry"]:

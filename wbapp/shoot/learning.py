@@ -11,17 +11,18 @@ import numpy as np
 from wbapp.colour.chromaticity import light_to_chromaticity
 from wbapp.colour.lights import Light, angle
 from wbapp.colour.locus import chromaticity_to_mired
+from wbapp.editors import editor_named
+from wbapp.editors.beside import files_beside, read_beside, versions_of
+from wbapp.editors.editor import Editor
+from wbapp.editors.setting import Setting
 from wbapp.edits.choices import is_decided_here
 from wbapp.errors import UserError
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Origin
 from wbapp.resolving.result import Result
-from wbapp.shoot.dealings import Dealings
 from wbapp.shoot.entry import Entry
+from wbapp.shoot.hand_off_log import HandOffLog
 from wbapp.shoot.learned_looks import ENOUGH, FEWEST, Example, LearnedLook
-from wbapp.sidecars.beside import duplicates_of, files_beside, read_beside
-from wbapp.sidecars.chosen import choice_in
-from wbapp.sidecars.setting import Setting
 
 _OWN_WORK_DEGREES = 0.15
 _DIGEST_LENGTH = 7
@@ -74,37 +75,39 @@ def candidates(entries: Iterable[Entry]) -> list[Candidate]:
 
 
 def with_catalogue(
-    photos: Iterable[Candidate], settings: Mapping[Path, Setting], dealings: Dealings
+    photos: Iterable[Candidate], editor: Editor, settings: Mapping[Path, Setting], log: HandOffLog
 ) -> list[Candidate]:
-    """Lightroom's catalogue outranks any sidecar, but not what was decided here."""
+    """An editor's catalogue outranks any sidecar, but not what was decided here."""
     files = files_beside(settings)
 
     def chosen(photo: Candidate) -> Light | None:
         path, setting = photo.path, settings.get(photo.path)
         if not (setting and photo.is_from_editor):
             return photo.chosen
-        sidecar = read_beside(path, files[path]).settings.get("lightroom")
+        sidecar = read_beside(path, files[path]).settings.get(editor.name)
         if sidecar and sidecar.setting == replace(setting, is_marked=True):
             return None
-        choice = choice_in("lightroom", setting, photo.analysis)
-        is_theirs = dealings.is_theirs(path, Origin.catalogue, setting, photo.analysis)
+        choice = editor.choice_in(setting, photo.analysis)
+        is_theirs = log.is_theirs(path, editor, setting, photo.analysis)
         return choice.light if choice and is_theirs else None
 
     return [each._replace(chosen=chosen(each)) for each in photos]
 
 
 def _in_duplicates(photos: Sequence[Candidate]) -> dict[Path, Light]:
-    """Return the newest choice in each photo's further versions in darktable."""
-    versions, found = duplicates_of(each.path for each in photos), dict[Path, Light]()
+    """Return the newest choice in each photo's further versions in its editor."""
+    versions, found = versions_of(each.path for each in photos), dict[Path, Light]()
     originals = files_beside(path for path, files in versions.items() if files)
     for path, analysis in ((x.path, x.analysis) for x in photos if x.path in originals):
         # A duplicate begins with its original's steps, which may be the app's.
-        first = read_beside(path, originals[path]).settings.get("darktable")
-        inherited = first and first.setting and first.setting.numbers
+        firsts = read_beside(path, originals[path]).settings
         for file in versions[path]:
-            saved = read_beside(path, (file,)).settings.get("darktable")
+            inherited = (
+                (first := firsts.get(file.editor)) and first.setting and first.setting.numbers
+            )
+            saved = read_beside(path, (file,)).settings.get(file.editor)
             if saved and saved.setting and saved.setting.numbers != inherited:
-                choice = choice_in("darktable", saved.setting, analysis)
+                choice = editor_named(file.editor).choice_in(saved.setting, analysis)
                 found |= {path: choice.light} if choice and choice.light else {}
     return found
 

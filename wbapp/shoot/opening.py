@@ -24,7 +24,7 @@ from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Shoot
-from wbapp.words import counted
+from wbapp.system.words import counted
 from wbapp.workers.analyser import Analyser
 
 Tell = Callable[[str], None]
@@ -162,7 +162,7 @@ def _choose_method(shoot: Shoot, options: Options) -> None:
     # The rest of the folder is treated alike, so that a photo is the same with it and without.
     given = [name for name in ("look", "method", "series", "smooth") if getattr(options, name)]
     alike = {name: getattr(entry.decision, name) for entry in entries[:1] for name in given}
-    shoot.options_for_company = alike if options.light is None else None
+    shoot.options_for_context = alike if options.light is None else None
 
 
 def _reference(shoot: Shoot, path: Path, options: Options) -> Entry:

@@ -1,49 +1,39 @@
-"""One shoot's share of the saved edits: which record holds for each field of each photo."""
+"""One shoot's share of the saved edits. Every new record is made here."""
 
 import copy
 import os
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+import time
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wbapp.decoding.identity import Identity
-from wbapp.edits.choices import BALANCE_FIELDS, balance_of, fix_record, with_choices
-from wbapp.edits.editor_fields import CATALOGUED, CHOSEN, HANDED, Numbers
-from wbapp.edits.former_edits import Inspector
+from wbapp.edits.choices import BALANCE_FIELDS, balance_of, overruling, with_choices
+from wbapp.edits.codec import encode, value_of
+from wbapp.edits.migrations.version_2 import Inspector
 from wbapp.edits.records import (
-    BEGUN,
-    LED_FROM,
+    NAME,
     OBSERVATION,
     Fields,
     Location,
     Record,
     Records,
-    latest,
-    new_time_and_id,
+    merged,
+    new_stamp,
 )
-from wbapp.edits.store import EditStore
-from wbapp.edits.values import decode, encode, value_of
-from wbapp.resolving.decision import Decision, Origin, differences
+from wbapp.edits.store import EditStore, Loaded
+from wbapp.resolving.decision import Decision, differences
 from wbapp.resolving.features import Observation
 from wbapp.shoot.history import Step
 
 
-@dataclass(frozen=True)
-class Loaded:
-    locations: dict[Path, Location]
-    folders: set[str]
-    held: dict[Location, Fields]
-    passed_on: set[Location]
-    """Former names of photos that have been renamed, and have taken their fixes along."""
-    culled: set[Location]
-    """Fixed photos that are gone from folders which are still there."""
-    trouble: list[str]
-    has_former: bool
-    handed: dict[tuple[str, str], set[tuple[str, Numbers]]] = field(default_factory=dict)
-    """All the balances that editors were ever given, with their fields, by folder and name."""
+class Reading(NamedTuple):
+    loaded: Loaded
+    began: int
+    """By the monotonic clock."""
+    gone: set[Location]
+    """Fixed photos whose names are no longer in their folders."""
 
 
 class SavedEdits:
@@ -51,59 +41,54 @@ class SavedEdits:
         self.store, self.saves, self._inspector = store, saves, inspector
         self.locations: dict[Path, Location] = {}
         """A file that has gone keeps its own, so that edits made meanwhile wait for its return."""
-        self._last = Loaded({}, set(), {}, set(), set(), [], has_former=False)
-        self._held: dict[Location, Fields] = {}
+        self.trouble: list[str] = []
+        self.has_former = False
+        self.gone: set[Location] = set()
+        self._held: Records = {}
+        self._made: list[tuple[float, Records]] = []
+        """The records that a reading which is under way may not have met."""
 
     @property
     def folders(self) -> set[str]:
-        """Those of the photos, and those whose fixes they follow."""
-        return self._last.folders
+        return {location.folder for location in self.locations.values()}
 
-    @property
-    def trouble(self) -> list[str]:
-        return self._last.trouble
-
-    @property
-    def culled(self) -> set[Location]:
-        return self._last.culled
-
-    @property
-    def has_former(self) -> bool:
-        return self._last.has_former
-
-    def load(self, files: Mapping[Path, Identity]) -> Loaded:
+    def load(self, files: Mapping[Path, Identity], folders: set[str]) -> Reading:
         """Read the edits of these files, for `take_in`. Any thread may call this."""
-        real = cache(os.path.realpath)
-        locations = {
-            path: Location.of(path, identity.picture, real(path.parent))
-            for path, identity in files.items()
-        }
-        photos = {location: files[path] for path, location in locations.items()}
-        own = {location.folder for location in photos}
-        folders = own | self.folders
-        gathered = self.store.load(photos, folders, self._inspector, mends=self.saves)
-        linked = {each for folder in own for each in _led_from(folder, gathered.records)}
-        if not linked <= folders:
-            folders |= linked
-            gathered = self.store.load(photos, folders, self._inspector, mends=self.saves)
-        held = {location: latest(records) for location, records in gathered.records.items()}
-        passed_on = _passed_on(gathered.records, held, photos)
-        absent = (each for each in held if each not in photos and _has_fix(held[each]))
-        culled = _culled(absent, photos)
-        trouble = list(dict.fromkeys(gathered.trouble))
-        has_former, handed = gathered.has_former, _handed(gathered.records)
-        return Loaded(locations, folders, held, passed_on, culled, trouble, has_former, handed)
+        began = time.monotonic_ns()
+        loaded = self.store.load(files, folders, self._inspector, mends=self.saves)
+        taken = {(at.folder, path.name) for path, at in loaded.locations.items()}
 
-    def take_in(self, loaded: Loaded) -> set[Location]:
-        """Return where there is news. What was decided here meanwhile is newer, and stays."""
-        self._last, news = loaded, set()
+        def is_gone(location: Location, name: str | None) -> bool:
+            is_there = name and os.path.lexists(Path(location.folder, name))
+            # An unplugged drive's photos have not been culled.
+            return (location.folder, name) in taken or (
+                not is_there and os.path.isdir(location.folder)
+            )
+
+        present = set(loaded.locations.values())
+        absent = (
+            (x, y) for x, y in loaded.records.items() if OBSERVATION in y and x not in present
+        )
+        return Reading(loaded, began, {x for x, held in absent if is_gone(x, value_of(held, NAME))})
+
+    def take_in(self, reading: Reading) -> dict[Location, Decision]:
+        """Return the earlier decision of each photo with news. The journal is the truth."""
+        loaded, earlier = reading.loaded, self._held
+        self.trouble, self.has_former, self.gone = loaded.trouble, loaded.has_former, reading.gone
         self.locations |= loaded.locations
-        for location, fields in loaded.held.items():
-            if fields != (known := self._held.get(location, {})):
-                self._held[location] = latest([*fields.values(), *known.values()])
-                if self._held[location] != known:
-                    news.add(location)
-        return news
+        self._made = [(when, own) for when, own in self._made if when >= reading.began]
+        # A folder that is unplugged says nothing.
+        read = {location.folder for location in (*loaded.locations.values(), *loaded.records)}
+        self._held = dict(loaded.records)
+        unread = {
+            x: y
+            for x, y in earlier.items()
+            if x.folder not in read or loaded.trouble or not loaded.locations
+        }
+        for more in (unread, *(own for _, own in self._made)):
+            self._held |= {x: merged(self.held(x), fields) for x, fields in more.items()}
+        before = {x: earlier.get(x, {}) for x in self._held.keys() | earlier.keys()}
+        return {x: with_choices(held) for x, held in before.items() if held != self.held(x)}
 
     def decision(self, location: Location) -> Decision:
         return with_choices(self.held(location))
@@ -111,41 +96,29 @@ class SavedEdits:
     def held(self, location: Location) -> Fields:
         return self._held.get(location, {})
 
-    def was_handed(self, location: Location, editors: Iterable[Origin], numbers: Numbers) -> bool:
-        handed = self._last.handed.get((location.folder, location.name), ())
-        return any((HANDED[editor], numbers) in handed for editor in editors)
-
-    def catalogued(self) -> dict[Location, Numbers]:
-        """Return the balances that Lightroom's plug-in has told of."""
-        told = {location: value_of(held, CATALOGUED) for location, held in self._held.items()}
-        return {location: numbers for location, numbers in told.items() if numbers}
+    def all_held(self) -> Mapping[Location, Fields]:
+        return self._held
 
     def copy(self) -> "SavedEdits":
         """Return one that no later change reaches."""
         other = copy.copy(self)
-        other.locations, other._held = dict(self.locations), dict(self._held)
+        other.locations, other._held, other._made = dict(self.locations), dict(self._held), []
         return other
 
     def observation(self, location: Location) -> Observation | None:
-        return value_of(self._held.get(location, {}), OBSERVATION)
+        return value_of(self.held(location), OBSERVATION)
+
+    def name(self, location: Location) -> str:
+        return value_of(self.held(location), NAME) or location.picture
 
     def fixed(self) -> dict[Location, Decision]:
         """Return the folders' photos that have a fix, whether or not they are still there."""
-        return {
-            location: with_choices(fields)
-            for location, fields in self._held.items()
-            if _has_fix(fields) and location not in self._last.passed_on
-        }
-
-    def link(self, folder: str, others: Iterable[str]) -> None:
-        """Note that a folder's photos follow fixes in others. All may be moved together."""
-        location = Location.of_folder(folder)
-        known = set(value_of(self._held.get(location, {}), LED_FROM) or ())
-        drive = os.path.splitdrive(folder)[0]
-        reachable = (other for other in others if os.path.splitdrive(other)[0] == drive)
-        wanted = {Path(os.path.relpath(other, folder)).as_posix() for other in reachable}
-        if not wanted <= known:
-            self.keep({location: {LED_FROM: tuple(sorted(known | wanted))}})
+        likely = (
+            x
+            for x, held in self._held.items()
+            if any(y.startswith(("fix", "chosen")) for y in held)
+        )
+        return {x: decision for x in likely if (decision := self.decision(x)).fix}
 
     def keep_step(self, step: Step) -> None:
         """Most photos of a large step share their decisions, so each pair is compared once."""
@@ -156,88 +129,36 @@ class SavedEdits:
                 compared[pair] = differences(step.before[path], after)
             if (values := compared[pair]) and (location := self.locations.get(path)):
                 # An editor's choice hides what these fields hold, so all of them are saved.
-                has_choices = not self.held(location).keys().isdisjoint(CHOSEN.values())
-                is_whole = has_choices and not values.keys().isdisjoint(BALANCE_FIELDS)
-                changes[location] = values | balance_of(after) if is_whole else values
+                if not values.keys().isdisjoint(BALANCE_FIELDS) and (
+                    notes := overruling(self.held(location))
+                ):
+                    values = values | balance_of(after) | notes
+                changes[location] = values
         self.keep(changes)
 
-    def note(self, location: Location, records: Collection[Record]) -> None:
-        """Take in what an editor's files say. It counts even in a shoot that is not saved."""
-        new = latest(records)
-        self._held[location] = self.held(location) | new
-        if self.saves:
-            self.store.keep({location: new})
-
-    def keep(self, changes: Mapping[Location, Mapping[str, Any]]) -> None:
-        """Save new values of some fields. The photos' other fields are not touched."""
-        if not (self.saves and changes):
-            return
-        known = [self._held.get(location, {}) for location in changes]
-        time, name = new_time_and_id(record for fields in known for record in fields.values())
+    def keep(
+        self, changes: Mapping[Location, Mapping[str, Any]], *, in_any_case: bool = False
+    ) -> None:
+        """Give fields new values. A shoot that does not save only holds them, as a rule."""
+        time_now, name = new_stamp(map(self.held, changes))
 
         @lru_cache(None, typed=True)
         def record(field: str, value: Any) -> Record:
-            return Record(time, name, field, encode(field, value))
+            return Record(time_now, name, encode(field, value))
 
-        new = {}
-        for (location, values), fields in zip(changes.items(), known, strict=True):
-            new[location] = {field: record(field, value) for field, value in values.items()}
-            # If some edits could not be read, the next opening is to look for them again.
-            if BEGUN not in fields and not self.trouble:
-                new[location][BEGUN] = record(BEGUN, True)
-            self._held[location] = fields | new[location]
-        self.store.keep(new)
-
-
-def _has_fix(held: Fields) -> bool:
-    return fix_record(held) is not None and with_choices(held).fix is not None
-
-
-def _handed(records: Records) -> dict[tuple[str, str], set[tuple[str, Numbers]]]:
-    handed, fields = defaultdict(set), set(HANDED.values())
-    for location, own in records.items():
-        for record in own:
-            if record.field in fields and (value := decode(record.field, record.value)):
-                handed[location.folder, location.name].add((record.field, value.numbers))
-    return dict(handed)
+        new = {
+            at: {x: record(x, y) for x, y in values.items()}
+            for at, values in changes.items()
+            if values
+        }
+        self._held |= {location: self.held(location) | fields for location, fields in new.items()}
+        if new and (self.saves or in_any_case):
+            self.store.keep(new, self.gone.intersection(new))
+        # Only the last of a drag's changes to the same fields can matter.
+        if self._made and _shape(self._made[-1][1]) == _shape(new):
+            self._made.pop()
+        self._made += [(time.monotonic_ns() if self.saves else float("inf"), new)] if new else []
 
 
-def _led_from(folder: str, records: Records) -> list[str]:
-    others = value_of(latest(records.get(Location.of_folder(folder), ())), LED_FROM) or ()
-    return [os.path.realpath(os.path.join(folder, other)) for other in others]
-
-
-def _culled(absent: Iterable[Location], present: Iterable[Location]) -> set[Location]:
-    taken = {(location.folder, location.name) for location in present}
-    own_folders = {folder for folder, _ in taken}
-
-    def is_only_unplugged(folder: str) -> bool:
-        return not os.path.isdir(folder) and (folder in own_folders or not own_folders)
-
-    return {
-        location
-        for location in absent
-        if (location.folder, location.name) in taken
-        or not (is_only_unplugged(location.folder) or os.path.lexists(location.path))
-    }
-
-
-def _passed_on(
-    records: Records, held: Mapping[Location, Fields], present: Mapping[Location, object]
-) -> set[Location]:
-    """Of the names that have had one fix, it belongs to those in use, or else to the last."""
-    holders, fields_with_fixes = defaultdict(list), {"fix", *CHOSEN.values()}
-    for location, own in records.items():
-        for record in own:
-            if record.field in fields_with_fixes:
-                holders[location.picture, record].append(location)
-
-    def rank(location: Location) -> tuple[bool, int, Location]:
-        return location in present, max(held[location].values()).time, location
-
-    return {
-        location
-        for location, fields in held.items()
-        if location not in present and (fix := fix_record(fields))
-        if location != max(holders[location.picture, fix], key=rank)
-    }
+def _shape(records: Records) -> dict[Location, object]:
+    return {location: fields.keys() for location, fields in records.items()}

@@ -3,29 +3,32 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wbapp.edits.codec import DAMAGE, encode
 from wbapp.edits.store import EditStore
+from wbapp.errors import UserError
 from wbapp.estimators.methods import METHODS
 from wbapp.networks.catalogue import Weights
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.decision import UNDECIDED, Decision, Origin
+from wbapp.resolving.decision import UNDECIDED, Decision, differences
 from wbapp.resolving.features import Observation
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot import changes
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.checking import Check, Checker, OnDisk
-from wbapp.shoot.company import Company, others_in
-from wbapp.shoot.dealings import Dealings
+from wbapp.shoot.context import Context
 from wbapp.shoot.editor_choices import EditorChoices
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile, in_natural_order
+from wbapp.shoot.hand_off_log import HandOffLog
 from wbapp.shoot.history import History, Step
-from wbapp.shoot.ledger import Ledger
+from wbapp.shoot.leaders import Leaders
 from wbapp.shoot.saved_edits import SavedEdits
 from wbapp.shoot.scheduler import Scheduler
+from wbapp.shoot.state import State
 from wbapp.workers.analyser import Answer, Request
 from wbapp.workers.batch import Batch
 
@@ -39,6 +42,26 @@ class Listener(NamedTuple):
     """Any photo may have another scene and another result."""
     refreshed: Callable[[], object] = lambda: None
     """Files or their edits have changed on disk, or more photos are waiting."""
+
+
+class _Grouping(Enum):
+    current = auto()
+    stale = auto()
+    under_way = auto()
+    overtaken = auto()
+    """It is under way, and more photos have been analysed since it began."""
+    to_repeat = auto()
+    """It is under way, and has been asked for again."""
+
+
+class _Search(Enum):
+    """For context photos."""
+
+    not_begun = auto()
+    reading_sidecars = auto()
+    sidecars_read = auto()
+    listing_photos = auto()
+    done = auto()
 
 
 class Shoot:
@@ -59,25 +82,24 @@ class Shoot:
         self.scenes: list[list[Entry]] = []
         """Each in order of time. Photos that have not been grouped are in none."""
         self.culled: list[Entry] = []
-        """Photos that have gone, and whose fixes still lead."""
-        self.options_for_company: dict[str, Any] | None = {}
+        """Photos that have gone, or are in a folder that is not open, and whose fixes lead."""
+        self.options_for_context: dict[str, Any] | None = {}
         """Laid over the decisions of photos that were not opened. None does without them."""
-        self._ledger, self._by_path = Ledger(weights), dict[Path, Entry]()
-        self.entries = [Entry(source, self._ledger, self._by_path) for source in photos]
+        self._state, self._by_path = State(weights), dict[Path, Entry]()
+        self.entries = [Entry(source, self._state, self._by_path) for source in photos]
         self._by_path.update((entry.path, entry) for entry in self.entries)
         self._edits = SavedEdits(store, self.analyser, saves=saves) if store else None
-        self._company = self._edits and Company(self._ledger, self._edits, self._by_path)
-        self._choices = self._edits and EditorChoices(self._ledger, self._edits)
+        self._context = self._edits and Context(self._state, self._edits, self._by_path)
+        self._leaders = self._edits and Leaders(self._state, self._edits, self._by_path)
+        self._choices = self._edits and EditorChoices(self._state, self._edits)
         self._paths = list(self._by_path)
-        """With those of their company."""
-        self._has_company = self._is_regrouping = self._regroups_again = False
+        """With their context photos."""
+        self._grouping, self._search = _Grouping.stale, _Search.not_begun
         self._before_gesture = self.resolution
         """A drag is reported as a whole."""
-        self._is_stale = True
-        self._is_seeking = self._has_sought_choices = False
-        self._checker = Checker(self._ledger, self._edits, scheduler, self._checked)
+        self._checker = Checker(self._state, self._edits, scheduler, self._checked)
         if photos:
-            self._take_in(self._checker.look(self._paths, {}, thorough=True))
+            self._take_in(self._checker.read(self._paths, {}, thorough=True))
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -96,11 +118,11 @@ class Shoot:
 
     @property
     def weights(self) -> Weights:
-        return self._ledger.weights
+        return self._state.weights
 
     @property
     def resolution(self) -> Resolution:
-        return self._ledger.resolution
+        return self._state.resolution
 
     @property
     def store(self) -> EditStore | None:
@@ -114,12 +136,13 @@ class Shoot:
     @property
     def waiting(self) -> int:
         """How many photos have yet to be analysed."""
-        return len(self._ledger.waiting)
+        return len(self._state.waiting)
 
     @property
     def is_busy(self) -> bool:
         """Results are about to change, because of work other than analysing."""
-        return self._is_regrouping or self._is_seeking
+        is_searching = self._search in (_Search.reading_sidecars, _Search.listing_photos)
+        return is_searching or self._grouping not in (_Grouping.current, _Grouping.stale)
 
     def close(self) -> None:
         """Raises StoreError if the edits cannot be saved, and may then be called again."""
@@ -128,27 +151,27 @@ class Shoot:
 
     def leave(self) -> None:
         """Another shoot is to have the scheduler. What this one has under way comes to nothing."""
-        self.listener, self.options_for_company = Listener(), None
+        self.listener, self.options_for_context = Listener(), None
 
     def save(self) -> None:
         """Changes are saved by themselves within moments. This waits for it, or raises."""
         if self.store:
             self.store.flush()
 
-    def dealings(self) -> Dealings:
+    def hand_off_log(self) -> HandOffLog:
         """A shoot without edits reads them for this, since it too must not overwrite a choice."""
         if not (edits := self._edits):
             edits = SavedEdits(EditStore(), self.analyser, saves=False)
-            edits.take_in(edits.load(self._ledger.identities))
-        return Dealings(edits, has_fixes=self._edits is not None)
+            edits.take_in(edits.load(self._state.identities, set()))
+        return HandOffLog(edits, has_fixes=self._edits is not None)
 
-    def set_choices_aside(self, editor: Origin) -> None:
+    def set_choices_aside(self, editor: str) -> None:
         """Go on as if nothing had been chosen in that editor. Only for a shoot that is analysed."""
         if self._choices and (changed := self._choices.set_aside(self._by_path, editor)):
-            self._ledger.decide(changed)
+            self._state.decide(changed)
 
     def requests(self) -> list[Request]:
-        return list(self._ledger.waiting.values())
+        return list(self._state.waiting.values())
 
     def scene_of(self, entry: Entry) -> list[Entry]:
         return self.scenes[entry.scene - 1] if entry.scene else [entry]
@@ -179,7 +202,7 @@ class Shoot:
 
     def hear(self, answers: list[Answer]) -> None:
         if news := self._record(answers):
-            self._is_stale = True
+            self._note_stale()
             self.listener.analysed(self._opened(news))
             if not self.waiting:
                 self._finish()
@@ -187,8 +210,8 @@ class Shoot:
     def refuse(self, causes: Mapping[Entry, Exception]) -> None:
         """Count these photos as failed, so that they are not delivered without what was asked."""
         for entry, cause in causes.items():
-            self._ledger.fail(entry.path, cause)
-            self._is_stale = True
+            self._state.fail(entry.path, cause)
+            self._note_stale()
 
     def refresh(self, only: Entry | None = None, then: Callable[[], object] = lambda: None) -> None:
         """Notice files that have changed or gone, and edits made in another window."""
@@ -196,39 +219,44 @@ class Shoot:
         self._checker.check(Check(lambda: paths, not only, then))
 
     def _record(self, answers: Iterable[Answer]) -> list[Path]:
-        news = [answer[0].path for answer in answers if self._ledger.record(answer)]
+        news = [answer[0].path for answer in answers if self._state.record(answer)]
         self._notice_choices(news)
         return news
 
     def _notice_choices(self, paths: Iterable[Path]) -> bool:
         if changed := self._choices and self._choices.notice(paths):
-            self._ledger.decide(changed)
+            self._state.decide(changed)
         return bool(changed)
 
+    def _note_stale(self) -> None:
+        after = {_Grouping.current: _Grouping.stale, _Grouping.under_way: _Grouping.overtaken}
+        self._grouping = after.get(self._grouping, self._grouping)
+
     def _finish(self) -> None:
-        company, edits = self._company, self._edits
-        may_seek = self.options_for_company is not None and not self._has_company
-        if company and edits and may_seek and company.is_needed():
-            self._has_company = self._is_seeking = True
-            folders = company.folders()
-            locations = [edits.locations[path] for path in self._paths if path in edits.locations]
-            self._checker.check(
-                Check(partial(others_in, folders, locations), False, self._company_found)
+        """Nothing is waiting to be analysed: look for context photos, or else regroup."""
+        context = self._context if self.options_for_context is not None else None
+        if (
+            context
+            and self._search in (_Search.not_begun, _Search.sidecars_read)
+            and context.is_needed()
+        ):
+            self._search = _Search.listing_photos
+            self._checker.check(Check(context.search_for_photos(), False, self._photos_listed))
+        elif context and self._search is _Search.not_begun:
+            self._search = _Search.reading_sidecars
+            self.scheduler.run(
+                "disk", context.search_for_choices(self.analyser), self._sidecars_read
             )
-        elif company and may_seek and not self._has_sought_choices:
-            self._has_sought_choices = self._is_seeking = True
-            search = company.search_for_choices(self.analyser)
-            self.scheduler.run("disk", search, self._choices_sought)
-        elif self._is_stale:
+        elif self._grouping in (_Grouping.stale, _Grouping.overtaken):
             self._regroup()
 
-    def _choices_sought(self, found: bool | None) -> None:
-        assert self._company
-        self._company.has_choices = bool(found)
-        self._company_found()
+    def _sidecars_read(self, has_choices: bool | None) -> None:
+        assert self._context
+        self._context.has_choices, self._search = bool(has_choices), _Search.sidecars_read
+        self.catch_up()
 
-    def _company_found(self) -> None:
-        self._is_seeking = False
+    def _photos_listed(self) -> None:
+        self._search = _Search.done
         if not self.waiting:
             self._finish()
 
@@ -239,50 +267,52 @@ class Shoot:
 
     def _take_in(self, found: OnDisk) -> bool:
         """Say if there was any news."""
-        ledger, edits = self._ledger, self._edits
-        former = self.trouble, edits and edits.culled
-        changed = [path for path, now in found.files.items() if ledger.set_file(path, now)]
-        saved = [path for path, now in found.beside.items() if ledger.set_beside(path, now)]
-        newcomers = [path for path in changed if path not in ledger.decisions]
+        state, edits = self._state, self._edits
+        former = self.trouble, edits and edits.gone
+        changed = [path for path, now in found.files.items() if state.set_file(path, now)]
+        saved = [path for path, now in found.beside.items() if state.set_beside(path, now)]
+        newcomers = [path for path in changed if path not in state.decisions]
         decisions = dict.fromkeys(newcomers, UNDECIDED)
         if edits and found.edits:
             earlier, news = dict(edits.locations), edits.take_in(found.edits)
             for path, location in edits.locations.items():
-                if location in news or location != earlier.get(path):
+                if location != earlier.get(path):
                     decisions[path] = edits.decision(location)
-                if location != earlier.get(path, location):
                     self.history.forget(path)
+                elif location in news:  # A command's options, which are not saved, stay.
+                    fields = differences(news[location], edits.decision(location))
+                    decisions[path] = replace(state.decisions[path], **fields)
         if others := [path for path in newcomers if path not in self._by_path]:
             self._paths = [*self._paths, *others]
-            options = self.options_for_company or {}
+            options = self.options_for_context or {}
             decisions |= {path: replace(decisions[path], **options) for path in others}
-        ledger.decide(decisions)
+        state.decide(decisions)
         waiting = self.waiting
-        ledger.ask([*changed, *saved])
+        state.ask([*changed, *saved])
         has_news = self._notice_choices([*saved, *decisions]) or self.waiting != waiting
-        has_news |= (self.trouble, edits and edits.culled) != former
+        has_news |= (self.trouble, edits and edits.gone) != former
         return bool(changed or decisions or has_news)
 
     def _regroup(self) -> None:
-        self._regroups_again = self._is_regrouping
-        if not self._is_regrouping:
-            self._is_regrouping = True
+        if self._grouping in (_Grouping.current, _Grouping.stale):
             self.scheduler.run("regrouping", self._regrouping(), self._regrouped)
+        else:
+            self._grouping = _Grouping.to_repeat
 
     def _regrouping(self) -> Callable[[], Resolution]:
         """Return the work, which any thread may do, on the shoot as it is now."""
-        ledger, self._is_stale = self._ledger, False
+        state, self._grouping = self._state, _Grouping.under_way
         analyses: dict[Path, Analysis | Observation] = {
-            path: ledger.analyses[path] for path in self._paths if path in ledger.analyses
+            path: state.analyses[path] for path in self._paths if path in state.analyses
         }
-        if self._company and self._edits:
-            absent = self._company.absent_leaders()
-            for path, (location, observation, decision) in absent.items():
-                analyses[path], ledger.decisions[path] = observation, decision
+        if self._leaders and self._edits:
+            absent = self._leaders.absent()
+            for path, (location, observation, decision, _) in absent.items():
+                analyses[path], state.decisions[path] = observation, decision
                 self._edits.locations[path] = location
-            culled = (path for path, each in absent.items() if each.location in self._edits.culled)
-            self.culled = [Entry(PhotoFile(path), ledger, {}) for path in culled]
-        decisions, unseen = dict(ledger.decisions), analyses.keys() - self._by_path.keys()
+            culled = (path for path, each in absent.items() if each.location in self._edits.gone)
+            self.culled = [Entry(PhotoFile(path), state, {}) for path in culled]
+        decisions, unseen = dict(state.decisions), analyses.keys() - self._by_path.keys()
 
         def work() -> Resolution:
             order = in_natural_order(analyses) if unseen else analyses
@@ -291,14 +321,15 @@ class Shoot:
         return work
 
     def _regrouped(self, resolution: Resolution | None) -> None:
-        ledger, self._is_regrouping = self._ledger, False
+        was = self._grouping
+        self._grouping = _Grouping.current if was is _Grouping.under_way else _Grouping.stale
         if resolution:
-            ledger.adopt(resolution)
+            self._state.adopt(resolution)
             self.scenes = [self._opened(scene) for scene in resolution.scenes]
-        if self._regroups_again:
+        if was is _Grouping.to_repeat:
             self._regroup()
-        elif self._company and self._edits and self._edits.saves and not self.waiting:
-            self._company.provide_for_followers(self._by_path, regrouped=True)
+        elif self._leaders and self._edits and self._edits.saves and not self.waiting:
+            self._leaders.keep_up(self.resolution.grouping.paths)
         self.listener.regrouped()
 
     def _opened(self, paths: Iterable[Path]) -> list[Entry]:
@@ -320,6 +351,7 @@ class Shoot:
         new = {entry: each for entry, each in change.decisions.items() if each != entry.decision}
         changed = Changed(change.title, tuple(new), change.refused, change.remark)
         if after := {entry.path: each for entry, each in new.items()}:
+            _check(set(after.values()))
             if not self.history.goes_on(gesture):
                 self._before_gesture = self.resolution
             after |= self._culled_beside(after)
@@ -372,32 +404,42 @@ class Shoot:
             return Changed(title, tuple(self.entries))
         changed = Changed(step.title, tuple(self._opened(step.before)))
         back, changed = self._decide(
-            changed, step.taken_back(self._ledger.decisions), self.resolution
+            changed, step.taken_back(self._state.decisions), self.resolution
         )
         destination.append(back)
         return replace(changed, title=title)
 
     def _weigh_with(self, title: str, weights: Weights) -> Step:
-        step, self._ledger.weights = Step(title, {}, {}, self.weights), weights
-        self._ledger.ask(self._paths)
+        step, self._state.weights = Step(title, {}, {}, self.weights), weights
+        self._state.ask(self._paths)
         return step
 
     def _decide(
         self, changed: Changed, after: dict[Path, Decision], earlier: Resolution
     ) -> tuple[Step, Changed]:
         """Return the step that was taken, and the change with the photos that moved in its wake."""
-        ledger = self._ledger
-        step = Step(changed.title, {path: ledger.decisions[path] for path in after}, after)
-        ledger.decide(after)
+        state = self._state
+        step = Step(changed.title, {path: state.decisions[path] for path in after}, after)
+        state.decide(after)
         followed, learned = (
             tuple(self._opened(path for path in paths if path not in after))
-            for paths in ledger.resolution.moved_since(earlier)
+            for paths in state.resolution.moved_since(earlier)
         )
-        if self._edits and self._company and self._edits.saves:
+        if self._edits and self._leaders and self._edits.saves:
             self._edits.keep_step(step)
-            self._company.provide_for_followers(after)
+            self._leaders.keep_up(after)
         regroups = any(each.grouping != after[path].grouping for path, each in step.before.items())
-        # A photo that is not there leads through its stand-in, which regrouping makes anew.
-        if regroups or any(path not in ledger.requests for path in after):
+        # A photo that is not there leads through its observation, which regrouping reads.
+        if regroups or any(path not in state.requests for path in after):
             self._regroup()
         return step, replace(changed, followed=followed, learned=learned)
+
+
+def _check(decisions: Iterable[Decision]) -> None:
+    """Refuse, before anything is changed, what could not be saved and read back."""
+    for decision in decisions:
+        for field, value in differences(UNDECIDED, decision).items():
+            try:
+                encode(field, value)
+            except DAMAGE as error:
+                raise UserError(f"a photo's {field} cannot be {value!r}") from error

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 LIMIT_BYTES = 1_000_000_000
 _LIMIT_IN_MEMORY = 100_000_000
-_LAYOUT = 20
+_LAYOUT = 21
 """To be raised, between releases, by any change to what is kept or how it is worked out."""
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;

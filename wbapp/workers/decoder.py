@@ -13,9 +13,9 @@ from typing import ParamSpec, TypeVar
 import psutil
 
 import wbapp
-from wbapp.bundled import bundled_program
 from wbapp.errors import PhotoError, UserError
-from wbapp.process import WITHOUT_A_CONSOLE
+from wbapp.system.bundled import bundled_program
+from wbapp.system.process import WITHOUT_A_CONSOLE
 from wbapp.workers.pipe import receive, send, unpack
 
 Arguments = ParamSpec("Arguments")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wbapp.colour.casts import NO_CAST
 from wbapp.decoding.identity import signature
+from wbapp.editors.grade import Grade, fit_grade
 from wbapp.photos.chart import SEARCH_SIDE, find_chart
 from wbapp.photos.kinds import RAW_SUFFIXES
 from wbapp.photos.palette import Palette
@@ -14,7 +15,6 @@ from wbapp.photos.sample import Chart, Sample
 from wbapp.photos.thumbnail import Thumbnail
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.options import BALANCED_DNG, ExportOptions, Target
-from wbapp.sidecars.grade import Grade, fit_grade
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +120,8 @@ def grade(path: Path, edit: Edit, working_space: str) -> Grade:
 def export(
     path: Path, edit: Edit, target: Target, options: ExportOptions, ready: Shrunk | None = None
 ) -> None:
+    from wbapp.editors.lightroom.dng import balanced_dng
     from wbapp.rendering import export
-    from wbapp.sidecars.dng import balanced_dng
 
     if options.format == BALANCED_DNG:
         if edit.auto_exposure:

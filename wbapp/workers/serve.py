@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import IO, Any, NoReturn
 
 from wbapp.errors import UserError, describe
-from wbapp.process import prepare_decoding
+from wbapp.system.process import prepare_decoding
 from wbapp.workers.pipe import receive, send, unpack
 
 

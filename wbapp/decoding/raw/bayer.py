@@ -13,7 +13,7 @@ from wbapp.colour.spaces import Array
 from wbapp.photos.noise import halved
 from wbapp.photos.photo import UNIT
 from wbapp.photos.sample import SAMPLE_SIDE, shrink_to_square
-from wbapp.strips import column_runs, in_strips
+from wbapp.system.strips import column_runs, in_strips
 
 _STRIP_ROWS, _OVERLAP = 128, 8
 # Hamilton and Adams's estimate of the missing colour along a line, less the photosite's own.

@@ -12,7 +12,7 @@ import numpy as np
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.photos.photo import HEADROOM, UNIT
-from wbapp.strips import in_strips
+from wbapp.system.strips import in_strips
 
 _MAP_SIDE, _CELL = 128, 8
 _CLIPPING_BEGINS, _FADE_TO_WHITE_BEGINS = 0.96, 0.75

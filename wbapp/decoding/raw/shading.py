@@ -8,7 +8,7 @@ import numpy as np
 
 from wbapp.colour.spaces import Array
 from wbapp.decoding.raw.dng import split_opcodes
-from wbapp.strips import in_strips
+from wbapp.system.strips import in_strips
 
 _GAIN_MAP = 9
 _SHADING_SIDE = 64

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence, QTextDocument
 from PySide6.QtWidgets import QMainWindow, QMenu, QTextBrowser
 
-from wbapp.bundled import DOCS, NOTICES
+from wbapp.system.bundled import DOCS, NOTICES
 
 _PICTURE_WIDTH = 800
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from wbapp.atomic import write_whole
 from wbapp.errors import UserError
 from wbapp.gui.actions.parts import Parts
 from wbapp.gui.threads import Latest
 from wbapp.resolving.look import Look, is_look, read_look
 from wbapp.shoot import learning
 from wbapp.shoot.learned_looks import LearnedLook
+from wbapp.system.atomic import write_whole
 
 
 class Looks:

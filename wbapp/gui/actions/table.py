@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 
-from wbapp.bundled import NOTICES
 from wbapp.gui.actions.commands import Commands
 from wbapp.gui.actions.parts import Parts
 from wbapp.networks.catalogue import Weights
 from wbapp.resolving.decision import Decision
+from wbapp.system.bundled import NOTICES
 
 Key = QKeySequence.StandardKey
 # On a Mac, "Ctrl+M" is Command-M, which minimises, and "Meta" is the Control key.
@@ -198,7 +198,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
                  when=lambda: len(workspace.selection) > 1),
             Item("release_scenes", "Divide A&utomatically Again", editing.release_scenes,
                  when=lambda: decision().scene),
-            Item("forget_culled", "Forget the Fixes of Culled Ph&otos", editing.forget_culled, [],
+            Item("forget_culled", "Forget the Fixes of Absent Ph&otos", editing.forget_culled, [],
                  "A fix goes on leading its scene after its photo has been deleted or moved",
                  lambda: workspace.shoot.culled),
             None,

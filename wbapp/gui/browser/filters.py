@@ -10,7 +10,7 @@ from wbapp.gui.choice import Choice
 from wbapp.gui.model.arrangement import KINDS, STATES, camera_of
 from wbapp.gui.model.workspace import Workspace
 from wbapp.metadata.ratings import stars_of
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 
 class Filters(QWidget):

@@ -26,7 +26,7 @@ from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.photos.photo import THUMBNAIL_SIDE
 from wbapp.shoot.entry import Entry
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 SMALLEST_CELL, USUAL_CELL, LARGEST_CELL = 120, 210, 520
 SHOWN = {

@@ -9,7 +9,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
-from wbapp.atomic import write_whole
 from wbapp.delivery.exports import Destination, Export
 from wbapp.delivery.handoff import HandOff
 from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
@@ -20,6 +19,7 @@ from wbapp.gui.deliver.dialogs import ReplaceQuestion
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.threads import Courier, Latest
 from wbapp.shoot.entry import Entry
+from wbapp.system.atomic import write_whole
 from wbapp.workers.batch import Batch
 
 
@@ -103,9 +103,9 @@ class Deliveries(QWidget):
         photos = [entry.source for entry in self._workspace.shoot]
 
         def begin(jobs: list[Job]) -> None:
-            dealings, with_copies = self._workspace.shoot.dealings(), copies is not None
+            log, with_copies = self._workspace.shoot.hand_off_log(), copies is not None
             hand_off = HandOff(
-                editor, jobs, photos, dealings, copies, with_copies=with_copies, even_out=even_out
+                editor, jobs, photos, log, copies, with_copies=with_copies, even_out=even_out
             )
             self._run(hand_off.run, hand_off.summary)
 

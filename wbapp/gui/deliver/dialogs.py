@@ -18,15 +18,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from wbapp.choices import ColourSpace, Format
 from wbapp.delivery.exports import Destination
 from wbapp.delivery.handoff import COPIES_FOLDER
+from wbapp.editors import all_editors, editor_named
 from wbapp.gui import theme
 from wbapp.gui.model.workspace import Workspace
 from wbapp.rendering.options import ExportOptions
 from wbapp.shoot.entry import Entry
-from wbapp.sidecars.write import EDITORS
-from wbapp.words import counted
+from wbapp.system.choices import ColourSpace, Format
+from wbapp.system.words import counted
 
 
 def _choice(titles: dict[str, str], chosen: str) -> QComboBox:
@@ -173,7 +173,7 @@ class SidecarDialog(_DeliveryDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, workspace, "Write Sidecars")
         self.editor = _choice(
-            {name: each.title for name, each in EDITORS.items()}, self._settings.editor
+            {each.name: each.title for each in all_editors()}, self._settings.editor
         )
         self.form.addRow("&Editor", self.editor)
         self.make_copies = QCheckBox("Where no sidecar will do, write a balanced &copy")
@@ -196,11 +196,7 @@ class SidecarDialog(_DeliveryDialog):
         note.setWordWrap(True)
         note.setObjectName("quiet")
         self.form.addRow(note)
-        self.warning = theme.plain_label(
-            "Have you edited these photos in Lightroom? Then choose Metadata > Save Metadata to "
-            "Files there first. Reading the sidecars wipes any edits that are not in them. "
-            "File > Install a Plug-in spares you both steps."
-        )
+        self.warning = theme.plain_label()
         self.warning.setWordWrap(True)
         self.form.addRow(self.warning)
         self.editor.currentIndexChanged.connect(self._editor_changed)
@@ -208,7 +204,8 @@ class SidecarDialog(_DeliveryDialog):
         self.finish("Write")
 
     def _editor_changed(self) -> None:
-        self.form.setRowVisible(self.warning, self.editor.currentData() == "lightroom")
+        self.warning.setText(editor_named(self.editor.currentData()).warning)
+        self.form.setRowVisible(self.warning, bool(self.warning.text()))
 
     def choices(self) -> tuple[str, Path | None, bool]:
         self._settings.editor = self.editor.currentData()

@@ -3,9 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from wbapp.delivery.plug_ins.installing import install
+from wbapp.editors import all_editors
+from wbapp.editors.editor import PlugIn
 from wbapp.errors import UserError, describe
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 
 class _Question(QMessageBox):
@@ -26,19 +27,17 @@ class InstallQuestion(_Question):
             "\n\nWhich editor is it for?",
         )
         accept = QMessageBox.ButtonRole.AcceptRole
-        self.editors = {
-            "lightroom": self.addButton("&Lightroom Classic", accept),
-            "darktable": self.addButton("&darktable", accept),
-        }
+        self.editors = {}
+        for editor in (each for each in all_editors() if each.plug_in):
+            self.editors[editor.name] = button = self.addButton(f"&{editor.title}", accept)
+            button.clicked.connect(lambda *_, plug_in=editor.plug_in: _install(parent, plug_in))
         self.setEscapeButton(self.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
-        for editor, button in self.editors.items():
-            button.clicked.connect(lambda *_, editor=editor: _install(parent, editor))
         self.finished.connect(self.deleteLater)
 
 
-def _install(parent: QWidget, editor: str) -> None:
+def _install(parent: QWidget, plug_in: PlugIn) -> None:
     try:
-        outcome = install(editor)
+        outcome = plug_in.install(None)
     except (UserError, OSError) as error:
         outcome = f"The plug-in was not installed: {describe(error)}."
     report = _Question(parent, "Install a Plug-in", outcome)

@@ -26,7 +26,7 @@ from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import Search, find_photos
 from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Listener, Shoot
-from wbapp.words import counted
+from wbapp.system.words import counted
 from wbapp.workers.analyser import Analyser, Request
 from wbapp.workers.decoder import Decoder
 

@@ -13,7 +13,7 @@ from wbapp.gui.viewer.frames import small_image
 from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
 from wbapp.shoot.finding import PhotoFile
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 _MANY_PHOTOS = 200
 """Fewer open so soon that this page would only flicker."""

@@ -31,7 +31,7 @@ from wbapp.gui.panels.sliders import Scale, SliderRow
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.look import Look, name_of
 from wbapp.shoot.entry import Entry
-from wbapp.words import counted
+from wbapp.system.words import counted
 
 _SWITCHES = {
     "auto_exposure": ("Auto EV", "Bring a RAW towards an average brightness"),

@@ -92,6 +92,6 @@ class Offers(QWidget):
         self.chart.setVisible(
             bool(charted) and not (charts_fix and charts_fix.origin is Origin.chart)
         )
-        has_company = entry is not None and len(self._workspace.shoot.scene_of(entry)) > 1
+        has_neighbours = entry is not None and len(self._workspace.shoot.scene_of(entry)) > 1
         picked = fix is not None and fix.origin is Origin.picked and fix.reach is not Reach.measured
-        self.grey.setVisible(has_company and picked)
+        self.grey.setVisible(has_neighbours and picked)

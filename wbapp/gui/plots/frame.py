@@ -7,9 +7,9 @@ from PySide6.QtCore import QBuffer, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgGenerator
 
-from wbapp.atomic import write_whole
 from wbapp.gui import theme
 from wbapp.gui.plots.key import Key
+from wbapp.system.atomic import write_whole
 
 _CLICK_PIXELS = 4
 

@@ -13,7 +13,7 @@ from wbapp.gui.model.loader import CACHED_PHOTOS, Box
 from wbapp.photos.photo import Photo
 from wbapp.rendering.detail import refine
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.evening import shares_of
+from wbapp.rendering.local_gains import shares_of
 from wbapp.rendering.render import render
 
 _DRAFTED_FROM_PIXELS = 1_000_000

@@ -9,7 +9,7 @@ from wbapp.colour.profiles import Space, named_space
 from wbapp.errors import UserError, describe
 
 if sys.platform == "win32":
-    from wbapp import win32
+    from wbapp.system import win32
 
 
 def read_profile(path: Path) -> Space:

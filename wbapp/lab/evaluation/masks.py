@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from wbapp.bundled import shipped_weights
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.estimators.methods import Estimators
@@ -35,6 +34,7 @@ from wbapp.lab.training.semantic import (
 from wbapp.networks.segmenter import Segmenter
 from wbapp.networks.semantic import SemanticModel, correct
 from wbapp.photos.masks import CLASSES
+from wbapp.system.bundled import shipped_weights
 
 _PEOPLE = [LABELS.index(name) for name in ("person", "skin", "person or skin")]
 _PEOPLES_SHARE = 0.1

@@ -25,7 +25,7 @@ from wbapp.networks.catalogue import read_file
 from wbapp.photos.photo import raw_photo
 from wbapp.photos.sample import Sample, shrink_to_square
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.evening import shares_of
+from wbapp.rendering.local_gains import shares_of
 from wbapp.rendering.render import render
 
 _MOST_IMAGES = 600

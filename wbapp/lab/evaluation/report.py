@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from wbapp.atomic import write_whole
-from wbapp.tables import csv_bytes
+from wbapp.system.atomic import write_whole
+from wbapp.system.tables import csv_bytes
 
 
 @dataclass

@@ -13,11 +13,11 @@ from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
 
-from wbapp.atomic import write_whole
 from wbapp.errors import UserError
 from wbapp.lab.training.muon import Muon
 from wbapp.networks.catalogue import read_file
 from wbapp.networks.weights import load_weights
+from wbapp.system.atomic import write_whole
 
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 _SECONDS_BETWEEN_REPORTS = 2

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wbapp.bundled import shipped_weights
 from wbapp.colour.chromaticity import AXES, DEGREE
 from wbapp.lab.training import casts
 from wbapp.networks.classifier import Classifier
 from wbapp.networks.constants import constant
+from wbapp.system.bundled import shipped_weights
 
 _AMBER_AND_GREEN = 1.0, 1.5
 """A green or magenta cast is the more plainly wrong."""

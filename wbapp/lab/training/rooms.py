@@ -16,10 +16,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rich.progress import track
 from torch import Tensor
 
-from wbapp.atomic import write_whole
 from wbapp.colour.spaces import Array, srgb_to_linear
 from wbapp.errors import UserError
 from wbapp.lab.training.scenes import read_srgb
+from wbapp.system.atomic import write_whole
 
 SIDE = 80
 DAYLIGHT, LAMPS, OTHER = range(3)

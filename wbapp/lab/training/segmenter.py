@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wbapp.atomic import write_whole
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.lab.training.casts import spoil_photos, to_encoded
@@ -24,6 +23,7 @@ from wbapp.networks.constants import constant
 from wbapp.networks.precision import half_precision
 from wbapp.networks.segmenter import Segmenter, SegmenterConfig
 from wbapp.networks.views import look_through, random_frames
+from wbapp.system.atomic import write_whole
 
 _SKIN = LABELS.index("skin")
 _SKIN_WEIGHT = 2.5

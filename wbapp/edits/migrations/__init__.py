@@ -1,0 +1,1 @@
+"""Edits as earlier versions stored them."""

@@ -1,1 +1,0 @@
-"""White balance written in the form that another editor reads."""

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of photos: files, processes, threads, tables and plain words."""
