@@ -69,3 +69,11 @@ def wbapp(capsys):
         return Ran(code, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture
+def hall(tmp_path):
+    """Three frames of one warm room, which Lightroom takes sidecars for."""
+    from tests.wedding import shoot_frame, view
+
+    return [shoot_frame(tmp_path / f"{i}.nef", view("coffee", i), 3000, 9 * i) for i in range(3)]

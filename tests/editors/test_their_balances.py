@@ -27,11 +27,6 @@ from wbapp.shoot import changes
 from wbapp.workers.batch import Batch
 
 
-@pytest.fixture
-def hall(tmp_path):
-    return [shoot_frame(tmp_path / f"{i}.nef", view("coffee", i), 3000, 9 * i) for i in range(3)]
-
-
 def written(photo, name="Temperature"):
     value = float(*find(photo.with_suffix(".xmp").read_bytes(), f"//@crs:{name}"))
     return round(value, -1) if name == "Temperature" else value

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 import wbapp as api
-from tests.editors.test_their_balances import hall, set_in_lightroom, shown  # noqa: F401
+from tests.editors.test_their_balances import set_in_lightroom, shown
 from tests.edits.test_journal import JOURNAL, fix_and_exposure
 from tests.edits.test_travelling import WARM, on_another_computer
 from tests.files import fix, write_image

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import wbapp as api
-from tests.editors.test_their_balances import hall, set_in_lightroom, shown, written  # noqa: F401
+from tests.editors.test_their_balances import set_in_lightroom, shown, written
 from tests.edits.test_journal import JOURNAL, fix_and_exposure
 from tests.edits.test_travelling import COOL, WARM, on_another_computer
 from tests.files import digests, fix, fixed_light, photo, write_image

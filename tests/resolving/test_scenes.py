@@ -14,12 +14,11 @@ from tests.resolving.made_up import analysis, estimated, mireds, scenes, set_mir
 from wbapp.colour.lights import angle
 from wbapp.colour.temperature import mired_to_light
 from wbapp.decoding.read import open_source
-from wbapp.resolving import review
 from wbapp.resolving.decision import Reach
 from wbapp.resolving.look import MOOD, NEUTRAL
 from wbapp.resolving.resolve import resolve
-from wbapp.resolving.wording import verdict_on
-from wbapp.shoot import changes
+from wbapp.shoot import changes, review
+from wbapp.shoot.verdicts import verdict_on
 
 SUNNY = {"iso": 100, "aperture": 8, "shutter": 1 / 500}
 DIM = {"iso": 3200, "aperture": 2, "shutter": 1 / 100}

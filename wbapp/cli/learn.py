@@ -56,10 +56,10 @@ def learn(
     prepare_decoding()
     from wbapp.cli.running import analyse
     from wbapp.editors.lightroom import EDITOR, catalogue
-    from wbapp.resolving.look import is_look
     from wbapp.shoot import learning
     from wbapp.shoot.finding import find_photos
     from wbapp.shoot.learned_looks import LearnedLook
+    from wbapp.shoot.look_files import is_look
     from wbapp.shoot.opening import open_shoot
     from wbapp.system.atomic import write_whole
     from wbapp.workers.batch import Batch

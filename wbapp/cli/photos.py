@@ -68,7 +68,7 @@ def _as_json(result: "Result", file: str) -> str:
 
 def _as_line(result: "Result", file: str) -> str:
     from wbapp.colour.describing import describe_light
-    from wbapp.resolving.wording import verdict_on
+    from wbapp.shoot.verdicts import verdict_on
 
     return printable(
         f"{file}: {describe_light(result.applied, result.analysis.camera)}. {verdict_on(result)}"

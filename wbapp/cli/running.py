@@ -13,10 +13,10 @@ from wbapp.cli.common import printable, refuse_existing, tell
 from wbapp.delivery.job import Job, Outcome, Status, jobs_for, summarise
 from wbapp.delivery.report import is_report, report_bytes
 from wbapp.errors import StoreError, UserError, describe
-from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile, find_photos
 from wbapp.shoot.opening import Options, apply_options, open_shoot
 from wbapp.shoot.shoot import Listener, Shoot
+from wbapp.shoot.verdicts import verdict_on
 from wbapp.system.atomic import write_whole
 from wbapp.system.words import counted
 from wbapp.workers.batch import Batch

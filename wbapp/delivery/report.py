@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wbapp.delivery.job import Outcome
 from wbapp.errors import describe
-from wbapp.resolving.wording import verdict_on
+from wbapp.shoot.verdicts import verdict_on
 from wbapp.system.tables import csv_bytes
 
 _HEADER = "file r g b temperature tint uncertainty review verdict output error".split()

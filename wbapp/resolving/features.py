@@ -88,14 +88,14 @@ def features_of(analysis: Analysis) -> Features:
     skin, uncertainty = estimate.skin, estimate.uncertainty or 0.0
     # Most of a rendered photo's uncertainty is a floor, which hides how sure it is of no cast.
     error = uncertainty if camera.is_sensor else estimate.calibration.spread(uncertainty)
+    as_shot = as_point(light_to_chromaticity(analysis.before, camera))
+    camera_key = facts.camera_name, facts.serial, camera.light.kind, nameless
     _known[analysis] = features = Features(
         time=math.nan if facts.taken is None else facts.taken,
         utc_offset=math.nan if facts.utc_offset is None else facts.utc_offset,
         stops=math.nan if facts.exposure_value is None else facts.exposure_value,
         flash=bool(facts.flash),
-        camera=zlib.crc32(
-            ascii((facts.camera_name, facts.serial, camera.light.kind, nameless)).encode()
-        ),
+        camera=zlib.crc32(ascii(camera_key).encode()),
         is_raw=camera.is_sensor,
         is_finished=not (camera.is_sensor or facts.is_from_camera),
         has_colour=not estimate.note or estimate.rough is not None,
@@ -105,9 +105,7 @@ def features_of(analysis: Analysis) -> Features:
         estimate=as_point(analysis.chromaticity),
         uncertainty=uncertainty / analysis.before.widening,
         precision=max(error / analysis.before.widening, _SUREST_DEGREES) ** -2,
-        as_shot=NOWHERE
-        if states_none
-        else as_point(light_to_chromaticity(analysis.before, camera)),
+        as_shot=NOWHERE if states_none else as_shot,
         to_people=as_point(skin.light) if skin and camera.is_sensor else (0.0, 0.0),
         to_whites=estimate.to_whites,
         presence=math.sqrt(min(skin.share / _FULL_SHARE_OF_SKIN, 1)) if skin else 0.0,

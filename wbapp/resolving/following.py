@@ -18,7 +18,7 @@ from wbapp.resolving.likeness import ONE_SCENE, SECONDS
 from wbapp.resolving.look import Curve, Look
 from wbapp.resolving.matching import share_of_fix
 from wbapp.resolving.natural import Settings, judge_settings
-from wbapp.resolving.scenes import numbered, rows_by
+from wbapp.system.rows import numbered, rows_by
 
 _STEADY_SECONDS = 90.0
 """The light can change unseen only in a longer pause, so only there does a fix's hold fade."""
@@ -59,9 +59,8 @@ class Defaults:
             part = look and len(rows) and (look.raw if table.is_raw[rows[0]] else look.rendered)
             if isinstance(part, Curve):
                 analyses = [grouping.alone[row] for row in rows]
-                is_auto = table.is_raw[rows] & [
-                    bool(x and x.facts.balance_was_auto) for x in analyses
-                ]
+                was_auto = [bool(x and x.facts.balance_was_auto) for x in analyses]
+                is_auto = table.is_raw[rows] & was_auto
                 to_camera = np.nan_to_num(table.as_shot[rows] - lights[rows]) * is_auto[:, None]
                 lights[rows] += part.offsets(lights[rows], to_camera)
             elif part:
@@ -85,10 +84,8 @@ class Defaults:
             views, leftover = self.grouping.views.first, table.mean_colour - self.lights
             is_tied = views[rows] == views
             # How a RAW's default differs from the fixed one's is mostly the two estimates' error.
-            to_light = (
-                np.maximum(is_measured[..., 0], ~is_tied * _TO_THE_FIXED_LIGHT) * table.is_raw
-            )
-            gap += to_light[..., None] * (light - self.lights - gap)
+            to_light = np.maximum(is_measured[..., 0], ~is_tied * _TO_THE_FIXED_LIGHT)
+            gap += (to_light * table.is_raw)[..., None] * (light - self.lights - gap)
             is_guessed = ~table.is_raw & ~is_tied
             gap *= np.where(is_guessed, share_of_fix(leftover - leftover[rows], gap), 1)[..., None]
             gaps = gaps * (1 - holds.sum(0))[:, None] + (holds[..., None] * gap).sum(0)
@@ -131,9 +128,8 @@ class Defaults:
     def folders_reached(self, row: int, reach: Reach) -> list[int]:
         """Return rows that stand for the other folders in a fix's reach."""
         time, folder = self.grouping.table.time, self.grouping.folder
-        is_near = (
-            (np.abs(time - time[row]) < regression.DAY_SECONDS) & self._learns & self._learns[row]
-        )
+        is_near = np.abs(time - time[row]) < regression.DAY_SECONDS
+        is_near &= self._learns & self._learns[row]
         near = np.flatnonzero(is_near & (reach is Reach.shoot) & (folder != folder[row]))
         ends = near[np.unique(folder[near], return_index=True)[1]]
         return [*ends.tolist(), *(anchor for _, anchor, _ in self._anchors_of(row)[1:])]
@@ -155,9 +151,8 @@ class Defaults:
             reached &= self._learns
             start = self.lights[rows]
             gaps = steps_between(start, start + [fixes[row].gap for row in rows.tolist()])
-            steps[reached] += regression.posterior_mean(
-                self._points[reached], self._points[rows], gaps
-            )
+            points = self._points
+            steps[reached] += regression.posterior_mean(points[reached], points[rows], gaps)
             checksums[reached] += sum(fixes[row].checksum for row in rows.tolist())
         return moved(self.lights, steps) - self.lights, checksums
 
@@ -167,13 +162,10 @@ class Defaults:
             grouping, known = self.grouping, self.grouping.circumstances
             self._anchors[row] = found = [(row, row, 0.0)]
             others = (grouping.folder != grouping.folder[row]) & (known.is_raw == known.is_raw[row])
-            rows = np.flatnonzero(
-                others & ~(grouping.is_lapse | grouping.is_twin | grouping.is_lapse[row])
-            )
+            is_apart = grouping.is_lapse | grouping.is_twin | grouping.is_lapse[row]
+            rows, name = np.flatnonzero(others & ~is_apart), known.scene_name[row]
             likeness = known.likeness(rows, np.array([row]), self._mired)
-            likeness += (known.scene_name[rows] == known.scene_name[row]) & (
-                known.scene_name[row] > 0
-            )
+            likeness += (known.scene_name[rows] == name) & (name > 0)
             rows, likeness = rows[likeness >= ONE_SCENE], likeness[likeness >= ONE_SCENE]
             for own in rows_by(grouping.folder[rows].tolist()):
                 anchor = int(rows[own][likeness[own].argmax()])

@@ -20,8 +20,9 @@ from wbapp.resolving.likeness import Circumstances, Neighbours
 from wbapp.resolving.matching import shift_between
 from wbapp.resolving.pairs import find_pairs
 from wbapp.resolving.regression import predictors_of
-from wbapp.resolving.scenes import components, links, numbered, rows_by
+from wbapp.resolving.scenes import links
 from wbapp.resolving.views import Views
+from wbapp.system.rows import components, numbered, row_pairs, rows_by
 
 _SECONDS_APART_IN_A_SERIES, _LONG_PAUSE = 450.0, 1e6
 
@@ -42,13 +43,8 @@ class Grouping:
         self.pairs = find_pairs(photos)
         """By the JPEG."""
         self.jpegs = {pair.raw: jpeg for jpeg, pair in self.pairs.items()}
-        twins = np.array(
-            [(self.rows[x.raw], self.rows[jpeg]) for jpeg, x in self.pairs.items()], int
-        )
-        twins, self.is_twin = (
-            twins.reshape(-1, 2).T,
-            np.array([x in self.pairs for x in photos], bool),
-        )
+        twins = row_pairs((self.rows[x.raw], self.rows[jpeg]) for jpeg, x in self.pairs.items())
+        self.is_twin = np.array([path in self.pairs for path in photos], bool)
         smooth = np.array([each.smooth for each in decided], int)
         self.is_lapse = (smooth > 0) & table.has_colour & ~self.is_twin
 
@@ -63,11 +59,9 @@ class Grouping:
         palettes = [each.palette if each else None for each in self.alone]
         self.views = views = Views.find(table, time, streams, palettes, self.is_lapse)
 
-        is_mixed = np.array([bool(each and each.estimate.mixture) for each in self.alone], float)
+        votes = [0.5 if each and each.estimate.mixture else -0.5 for each in self.alone]
         # Frames of one view that were judged apart would flicker.
-        self.is_view_mixed = (
-            np.bincount(views.first, is_mixed - 0.5)[views.first] > 0
-        ) & ~self.is_lapse
+        self.is_view_mixed = (np.bincount(views.first, votes)[views.first] > 0) & ~self.is_lapse
 
         self.analyses = list(self.alone)
         """With the evidence of other photos."""
@@ -77,13 +71,11 @@ class Grouping:
         own = natural.towards_camera(table, whitened)
 
         def scenes(near: Neighbours, groups: Array) -> Array:
-            by_name = [
-                (rows[0], row) for rows in rows_by(zip(groups, names, strict=True)) for row in rows
-            ]
-            named = np.array(by_name, int).reshape(-1, 2).T
+            by_name = rows_by(zip(groups, names, strict=True))
+            named = row_pairs((rows[0], row) for rows in by_name for row in rows if names[row])
             in_views = np.array([views.first, np.arange(count)])
             alike = links(near, own, table.has_colour)
-            return components(count, alike, in_views, twins, named[:, names[named[0]] > 0])
+            return components(count, alike, in_views, twins, named)
 
         self.scene = shown = scenes(neighbours, self.folder)
         if self.folder.any():  # Two cameras' folders are shown as one shoot.
@@ -99,7 +91,8 @@ class Grouping:
         for row, observation in self.absent.items():
             if observation.predictors:
                 self.predictors[row] = np.reshape(observation.predictors, (2, -1))
-        self.flags = flags_of(table, self.analyses, self.natural, self.settings, self.is_twin)
+        judged = [None if twin else x for x, twin in zip(self.analyses, self.is_twin, strict=True)]
+        self.flags = flags_of(table, judged, self.natural, self.settings)
 
     def _times(self, is_asked: list[bool], smooth: Array) -> Array:
         """Photos with no capture time stay alone, or else are taken in the order of their names."""
@@ -126,17 +119,14 @@ class Grouping:
         """A chart and a time-lapse give the physical light, and so change the estimate."""
         table, analyses = self.table, self.analyses
         for scene in self.scenes:
-            present = {
-                row: each for row in scene if (each := analyses[row]) and each.estimate.rough
-            }
-            for row, each in zip(present, evidence.with_charts([*present.values()]), strict=True):
+            searched = {row: x for row in scene if (x := analyses[row]) and x.estimate.rough}
+            for row, each in zip(searched, evidence.with_charts([*searched.values()]), strict=True):
                 analyses[row] = each
                 table.estimate[row] = light_to_chromaticity(each.estimate.light, each.camera)
                 table.has_colour[row] = not each.estimate.note
         for run in (each for each in self.views.runs if self.is_lapse[each[0]]):
-            table.estimate[run] = self.views.smoothed(
-                run, table.estimate, table.precision, smooth[run[0]]
-            )
+            frames = smooth[run[0]]
+            table.estimate[run] = self.views.smoothed(run, table.estimate, table.precision, frames)
             for row in run:
                 if analysis := analyses[row]:
                     analyses[row] = evidence.with_light(analysis, table.estimate[row])

@@ -31,14 +31,12 @@ class Circumstances(NamedTuple):
     def likeness(self, first: Array, second: Array, mired: Array | None = None) -> Array:
         """Return from 0 to 1 for pairs of rows. Without `mired`, their lights do not count."""
         stops = np.abs(self.stops[first] - self.stops[second])
-        apart = (
-            np.abs(self.time[first] - self.time[second]) / SECONDS + np.nan_to_num(stops) / _STOPS
-        )
+        apart = np.abs(self.time[first] - self.time[second]) / SECONDS
+        apart += np.nan_to_num(stops) / _STOPS
         same_kind = self.is_raw[first] == self.is_raw[second]
         if mired is not None:
-            apart += (
-                np.nan_to_num(size_of(mired[first] - mired[second]) / _MIRED) ** 2 / 2 * same_kind
-            )
+            lights = np.nan_to_num(size_of(mired[first] - mired[second]) / _MIRED)
+            apart += lights**2 / 2 * same_kind
         # A cast does not say what the light was, so between the kinds the exposure has to.
         may_share = (same_kind | np.isfinite(stops)) & (self.flash[first] == self.flash[second])
         may_share &= self.scene_name[first] == self.scene_name[second]
@@ -80,8 +78,6 @@ class Neighbours:
         own = np.broadcast_to(precision, count)
         weights = np.tile(self.weights, 2) * own[there] * (is_raw[here] == is_raw[there])
         total = own + np.bincount(here, weights, count) + 1e-12
-        differences = np.nan_to_num(values[there] - values[here]).reshape(
-            len(here), values[:1].size
-        )
+        differences = np.nan_to_num(values[there] - values[here]).reshape(-1, values[:1].size or 1)
         steps = [np.bincount(here, weights * each, count) / total for each in differences.T]
         return values + np.transpose(steps).reshape(values.shape)

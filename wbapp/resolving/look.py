@@ -1,11 +1,8 @@
 """A look: how the light that a photographer wants departs from the one that is estimated."""
 
-import json
 import math
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +10,12 @@ from wbapp.colour.camera import SRGB, TYPICAL, Camera
 from wbapp.colour.chromaticity import light_to_chromaticity
 from wbapp.colour.spaces import Array
 from wbapp.colour.temperature import mired_to_light
-from wbapp.errors import UserError, describe
 from wbapp.resolving.regression import PREDICTORS
 
 FORMAT_VERSION = 2
-_KIND = "wbapp look"
-_LARGEST_FILE = 2**22
+KIND = "wbapp look"
 _LARGEST_NUMBER, _LARGEST_SLOPE = 10.0, 200.0
 
-Parsed = TypeVar("Parsed")
 Slopes = tuple[tuple[float, ...], ...]
 """The mired, and the tint, that each of the regression's predictors adds to the natural look."""
 
@@ -59,7 +53,7 @@ class Look:
 
     def as_dict(self) -> dict[str, Any]:
         parts = {name: each for name, each in asdict(self).items() if name != "is_learned"}
-        return {"kind": _KIND, "format": FORMAT_VERSION if self.is_learned else 1, **parts}
+        return {"kind": KIND, "format": FORMAT_VERSION if self.is_learned else 1, **parts}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Look":
@@ -89,38 +83,8 @@ def _curve(stored: dict[str, Any] | None) -> Curve | None:
     return Curve(at, amber, green, *shares)
 
 
-def is_look(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _KIND.encode() in file.read(200)
-
-
-def find_look(name: str) -> Look | None:
-    """Return one of the app's own by its name, or else the look in a file."""
-    own = {"natural": None, "neutral": NEUTRAL, "mood": MOOD}
-    return own[name.lower()] if name.lower() in own else read_look(Path(name))
-
-
 def name_of(look: Look | None) -> str:
     return look.name if look else "Natural"
-
-
-def read_look(path: Path) -> Look:
-    return read_look_file(path, Look.from_dict)
-
-
-def read_look_file(path: Path, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
-    try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(_LARGEST_FILE))
-        if stored["kind"] == _KIND and stored["format"] > FORMAT_VERSION:
-            raise UserError(f"{path}: this look needs a newer wbapp")
-        return parse(stored)
-    except OSError as error:
-        raise UserError(
-            f"{path}: {describe(error)}; a look is natural, neutral, mood or a file"
-        ) from error
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise UserError(f"{path}: not a look that wbapp learned, or damaged") from error
 
 
 def _keeping(camera: Camera, daylight_ends: float) -> Curve:

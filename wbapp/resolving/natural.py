@@ -20,8 +20,8 @@ from wbapp.colour.skin import lifelessness, nearest_living
 from wbapp.colour.spaces import Array
 from wbapp.resolving.features import Table
 from wbapp.resolving.likeness import Neighbours
-from wbapp.resolving.scenes import rows_by
 from wbapp.resolving.views import Views
+from wbapp.system.rows import rows_by
 
 _TO_WHITES = np.array([0.58, 0.18])
 _TO_CAMERA = np.array([0.3, 0.57])
@@ -78,9 +78,8 @@ def towards_camera(table: Table, lights: Array, is_trusted: Array | bool = True)
 def judge_settings(table: Table, lights: Array, scenes: Array, *, only_if_near: bool) -> Settings:
     """Judge each setting against these lights, once for all the photos of a scene that have it."""
     is_kept, is_wrong = np.zeros((2, len(table)), bool)
-    were_set = np.flatnonzero(
-        table.was_set & np.isfinite(table.as_shot[:, 0]) & (table.uncertainty > 0)
-    )
+    is_judged = table.was_set & np.isfinite(table.as_shot[:, 0]) & (table.uncertainty > 0)
+    were_set = np.flatnonzero(is_judged)
     own, lights = table[were_set].view(np.recarray), lights[were_set]
     keys = np.column_stack([scenes[were_set], own.camera, own.as_shot.round(2)])
     misses = np.linalg.norm(lights - own.as_shot, axis=1) / DEGREE / own.uncertainty

@@ -70,12 +70,11 @@ def find_pairs(photos: Mapping[Path, Analysis | Observation]) -> dict[Path, Pair
     ranked = sorted(photos, key=lambda path: isinstance(photos[path], Analysis))
     raws, pairs = {stem_key(path): path for path in ranked if is_raw[path]}, {}
     for path in (each for each in photos if not is_raw[each]):
-        raw = raws.get(stem_key(path))
-        if (
-            raw
-            and _are_of_one_moment(photos[raw], photos[path])
-            and (pair := _pair(raw, photos[raw], photos[path]))
+        if not (
+            (raw := raws.get(stem_key(path))) and _are_of_one_moment(photos[raw], photos[path])
         ):
+            continue
+        if pair := _pair(raw, photos[raw], photos[path]):
             pairs[path] = pair
             del raws[stem_key(path)]
     return pairs

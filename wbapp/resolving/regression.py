@@ -33,7 +33,7 @@ _ALIKE, _FOR_HOURS, _FOR_MINUTES, _EACH_FRAMES_OWN = np.square(
 )[..., None, None]
 _HOURS, _MINUTES = 6000.0, 300.0
 _ALIKE_MIRED = np.array([35, 56], np.float32)[:, None, None]
-_ALIKE_STOPS, _ACROSS_FLASH = 7.0, np.log(4)
+_ALIKE_STOPS, _ACROSS_FLASH = 7.0, float(np.log(4))
 _OF_A_ROOM = _ALIKE + _FOR_HOURS + _FOR_MINUTES + _EACH_FRAMES_OWN
 _TYPICAL = 2.0
 """Standard deviations. A gap that is larger belongs to its room, and says little of the day."""
@@ -66,11 +66,9 @@ def as_points(table: Table, defaults: Array, predictors: Array) -> Array:
 
 
 def posterior_mean(points: Array, fixed: Array, gaps: Array) -> Array:
-    """Return the gap to expect at each of the points, from those at the fixed ones."""
+    """Return the gap to expect at each of the points, from the fixed ones in order of time."""
     if len(fixed) > _MOST_FIXES:  # A folder that was finished in an editor has a fix on each photo.
-        chosen = fixed[:, 0].argsort(kind="stable")[
-            np.linspace(0, len(fixed) - 1, _MOST_FIXES, dtype=int)
-        ]
+        chosen = np.linspace(0, len(fixed) - 1, _MOST_FIXES, dtype=int)
         fixed, gaps = fixed[chosen], gaps[chosen]
     observed, among = gaps.T[..., None], _covariance(fixed, fixed)
     diagonal = np.arange(len(fixed))
@@ -87,16 +85,13 @@ def _covariance(first: Array, second: Array) -> Array:
         return np.where(np.isnan(gaps), np.float32(unknown), gaps)
 
     seconds = apart(0, np.inf)
-    unlike = (
-        apart(1) / _ALIKE_STOPS + apart(2) * np.float32(_ACROSS_FLASH) + apart(3) / _ALIKE_MIRED
-    )
-    local = (
-        _ALIKE + _FOR_HOURS * np.exp(-seconds / _HOURS) + _FOR_MINUTES * np.exp(-seconds / _MINUTES)
-    )
+    unlike = apart(1) / _ALIKE_STOPS + apart(2) * _ACROSS_FLASH + apart(3) / _ALIKE_MIRED
+    local = _FOR_HOURS * np.exp(-seconds / _HOURS) + _FOR_MINUTES * np.exp(-seconds / _MINUTES)
     own, theirs = (
         x[:, 4:].astype(np.float32).reshape(-1, 2, 5).swapaxes(0, 1) for x in (first, second)
     )
-    return (np.exp(-unlike) * local + own @ theirs.mT) * (1 - apart(0) / DAY_SECONDS).clip(0)
+    shared = np.exp(-unlike) * (_ALIKE + local) + own @ theirs.mT
+    return shared * (1 - apart(0) / DAY_SECONDS).clip(0)
 
 
 def fit_slopes(predictors: Array, gaps: Array) -> Array:

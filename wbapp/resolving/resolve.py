@@ -14,7 +14,6 @@ from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_ch
 from wbapp.colour.spaces import Array
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.brightness import stops_to_match
 from wbapp.resolving.decision import UNDECIDED, Amounts, Decision, Fix, Reach
 from wbapp.resolving.features import Observation, as_point, features_of
 from wbapp.resolving.following import Defaults, Followed, Observed, leaders_of
@@ -172,12 +171,8 @@ class Resolution(Mapping[Path, Result]):
 
     def _leading(self, given: Mapping[int, Observed]) -> dict[int, Observed]:
         """In a time-lapse every fix is a keyframe. A JPEG's fix goes to its RAW."""
-        grouping = self.grouping
-        fixes = {
-            row: x
-            for row, x in given.items()
-            if x.reach is not Reach.photo or grouping.is_lapse[row]
-        }
+        grouping, is_lapse = self.grouping, self.grouping.is_lapse
+        fixes = {row: x for row, x in given.items() if x.reach is not Reach.photo or is_lapse[row]}
         for raw, jpeg in self._twins:
             if (fix := fixes.pop(jpeg, None)) and raw not in given:
                 light = grouping.pairs[grouping.paths[jpeg]].light_for(fix.light)
@@ -197,10 +192,9 @@ class Resolution(Mapping[Path, Result]):
         now = self._followed
         is_moved = np.linalg.norm((now.lights - before.lights) / UNSEEN, axis=1) > 1
         # A photo that another fix settled, and still does, has not followed this one.
-        has_changed = np.append(now.checksums != before.checksums, False)
-        has_changed[:-1] &= (now.leader == np.arange(len(is_moved))) | (
-            before.leader == np.arange(len(is_moved))
-        )
+        rows = np.arange(len(is_moved))
+        is_fixed = (now.leader == rows) | (before.leader == rows)
+        has_changed = np.append(is_fixed & (now.checksums != before.checksums), False)
         is_led = has_changed[now.leader] | has_changed[before.leader]
         return Reached(self._unfixed(is_moved & is_led), self._unfixed(is_moved & ~is_led))
 
@@ -220,7 +214,6 @@ class Resolution(Mapping[Path, Result]):
             is_led=bool(followed.leader[row] >= 0),
             leaders=int(followed.checksums[row]),
             goes_with_raw=bool(pair and pair.has_colour),
-            stops_to_match=float(stops_to_match(grouping)[row]) if decision.match_exposure else 0.0,
         )
         return Result(decision, alone, analysis, self._scenes[path], outcome)
 
@@ -248,11 +241,7 @@ def resolve(
     """
     grouping = Grouping(photos, decisions)
     decided = [decisions.get(path, UNDECIDED) for path in grouping.paths]
-    if any(decision.match_exposure for decision in decided):
-        stops_to_match(grouping)  # Here, and not on the window's thread when it is first read.
-    is_seen = [
-        bool(x) and path not in unseen for path, x in zip(photos, grouping.alone, strict=True)
-    ]
-    seen = ([grouping.paths[row] for row in scene if is_seen[row]] for scene in grouping.scenes)
+    shown = {path for path, x in photos.items() if isinstance(x, Analysis) and path not in unseen}
+    seen = ([x for row in own if (x := grouping.paths[row]) in shown] for own in grouping.scenes)
     scenes = {path: number for number, own in enumerate(filter(None, seen), 1) for path in own}
     return Resolution(Defaults(grouping, [each.look for each in decided]), decided, scenes)

@@ -36,7 +36,6 @@ class Outcome(NamedTuple):
     leaders: int = 0
     """A checksum of the fixes that move it."""
     goes_with_raw: bool = False
-    stops_to_match: float = 0.0
 
     @classmethod
     def of(cls, defaults: Defaults, row: int) -> "Outcome":
@@ -64,6 +63,7 @@ class Result:
     scene: int = 0
     """From 1, or 0 until the photo has been grouped."""
     grouped: Outcome | None = None
+    stops_to_match: float = 0.0
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -112,7 +112,7 @@ class Result:
             self._light_at(self.outcome.light),
             decision.strength,
             decision.warmth,
-            exposure=decision.exposure + self.outcome.stops_to_match,
+            exposure=decision.exposure + self.stops_to_match,
             auto_exposure=decision.auto_exposure,
             sharpen=decision.sharpen,
             denoise=decision.denoise,
@@ -151,10 +151,8 @@ class Result:
         decision, found = self.decision, self.alone.estimate.mixture
         if self.fix:
             return None if decision.mixed == "off" else self.fix.mixture
-        is_wanted = decision.mixed == "on" or (
-            decision.mixed == "auto" and self.outcome.is_view_mixed
-        )
-        if not (is_wanted and found):
+        is_wanted = decision.mixed != "off" and self.outcome.is_view_mixed
+        if not (found and (is_wanted or decision.mixed == "on")):
             return None
         skin = self.alone.estimate.skin
         if skin and self.outcome.is_natural and self.analysis.camera.is_sensor:

@@ -14,9 +14,9 @@ from wbapp.colour.spaces import Array
 from wbapp.photos.palette import Palette
 from wbapp.resolving.features import Table
 from wbapp.resolving.likeness import SECONDS
-from wbapp.resolving.scenes import rows_by
+from wbapp.system.rows import rows_by
 
-_BRACKET_SECONDS, _BRACKET_STOPS = 5.0, 0.5
+BRACKET_SECONDS, _BRACKET_STOPS = 5.0, 0.5
 _CLIPPED_FRAME = 0.7
 """The correlation that is left between a bracket's frames, of which one is largely blown."""
 _LONGEST_PAUSE_FRAMES = 5
@@ -27,6 +27,10 @@ _LEVELLING = 0.02
 @lru_cache(2**15)
 def _tie(own: Palette | None, theirs: Palette | None) -> Array | None:
     return own.tie_to(theirs) if own and theirs else None
+
+
+def _is_one_frame(own: Palette | None, theirs: Palette | None) -> bool:
+    return bool(own and theirs and own.shows_same_frame(theirs, _CLIPPED_FRAME))
 
 
 class Views(NamedTuple):
@@ -55,23 +59,15 @@ class Views(NamedTuple):
             # A building going up is shot once an hour, and is still one time-lapse.
             usual = np.median(pauses) if is_lapse[anchor] and len(pauses) > 2 else 0
             goes_on = pauses <= max(SECONDS, _LONGEST_PAUSE_FRAMES * usual)
-            is_bracket = (pauses < _BRACKET_SECONDS) & (
-                np.abs(np.diff(stops[rows])) > _BRACKET_STOPS
-            )
+            is_stepped = np.abs(np.diff(stops[rows])) > _BRACKET_STOPS
+            is_bracket = is_stepped & (pauses < BRACKET_SECONDS)
             for index in np.flatnonzero(goes_on).tolist():
                 earlier, row = rows[index], rows[index + 1]
                 own, theirs = palettes[row], palettes[earlier]
-                is_held = (
-                    is_bracket[index]
-                    and own
-                    and theirs
-                    and own.shows_same_frame(theirs, _CLIPPED_FRAME)
-                )
+                is_held = is_bracket[index] and _is_one_frame(own, theirs)
                 # From one frame for as long as it will do, so that errors do not add up.
-                if (
-                    first[anchor] != first[earlier]
-                    or (shift := _tie(own, palettes[anchor])) is None
-                ):
+                shift = _tie(own, palettes[anchor]) if first[anchor] == first[earlier] else None
+                if shift is None:
                     anchor, shift = earlier, _tie(own, theirs)
                 # A camera holds its balance through a bracket, and its tone curve makes the shift.
                 if (is_held and not is_raw[row]) or (shift is None and (is_held or is_lapse[row])):

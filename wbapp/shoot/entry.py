@@ -11,9 +11,9 @@ from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Amounts, Decision
 from wbapp.resolving.result import Result
-from wbapp.resolving.wording import verdict_on
 from wbapp.shoot.finding import PhotoFile
 from wbapp.shoot.state import State
+from wbapp.shoot.verdicts import verdict_on
 from wbapp.workers.analyser import Request
 
 

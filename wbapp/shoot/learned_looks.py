@@ -11,8 +11,9 @@ import numpy as np
 from wbapp.colour.locus import size_of
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
-from wbapp.resolving.look import Look, Slopes, read_look_file
+from wbapp.resolving.look import Look, Slopes
 from wbapp.resolving.regression import PREDICTORS, fit_slopes
+from wbapp.shoot.look_files import read_look_file
 
 FEWEST, ENOUGH = 15, 50
 _MOST = 5000

@@ -17,11 +17,11 @@ from wbapp.errors import StoreError, UserError, describe
 from wbapp.estimators.methods import DEFAULT_METHOD, METHODS, check_method, methods_that
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.masks import OwnMask
-from wbapp.resolving.look import find_look
 from wbapp.settings import Settings
 from wbapp.shoot import changes, mixing
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import PhotoFile
+from wbapp.shoot.look_files import find_look
 from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Shoot
 from wbapp.system.words import counted

@@ -17,6 +17,7 @@ from wbapp.resolving.decision import UNDECIDED, Decision, differences
 from wbapp.resolving.features import Observation
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.shoot import changes
+from wbapp.shoot.brightness import stops_to_match
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.checking import Check, Checker, OnDisk
 from wbapp.shoot.context import Context
@@ -316,7 +317,10 @@ class Shoot:
 
         def work() -> Resolution:
             order = in_natural_order(analyses) if unseen else analyses
-            return resolve({path: analyses[path] for path in order}, decisions, unseen)
+            resolution = resolve({path: analyses[path] for path in order}, decisions, unseen)
+            if any(decision.match_exposure for decision in decisions.values()):
+                stops_to_match(resolution.grouping)  # Here, and not on the window's thread.
+            return resolution
 
         return work
 

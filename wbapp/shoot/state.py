@@ -13,6 +13,7 @@ from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Decision
 from wbapp.resolving.resolve import Resolution, resolve
 from wbapp.resolving.result import Result
+from wbapp.shoot.brightness import with_exposure_matched
 from wbapp.workers.analyser import Answer, Request
 
 
@@ -36,7 +37,7 @@ class State:
         if not (analysis := self.analyses.get(path)):
             return None
         if (grouped := self.resolution.get(path)) and grouped.alone is analysis:
-            return grouped
+            return with_exposure_matched(grouped, self.resolution.grouping, path)
         decision, known = self.decisions[path], self._ungrouped.get(path)
         if not (known and known.alone is analysis and known.decision is decision):
             known = Result(decision, analysis, analysis, self.resolution.scene_of(path))

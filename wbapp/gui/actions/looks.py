@@ -7,9 +7,10 @@ from pathlib import Path
 from wbapp.errors import UserError
 from wbapp.gui.actions.parts import Parts
 from wbapp.gui.threads import Latest
-from wbapp.resolving.look import Look, is_look, read_look
+from wbapp.resolving.look import Look
 from wbapp.shoot import learning
 from wbapp.shoot.learned_looks import LearnedLook
+from wbapp.shoot.look_files import is_look, read_look
 from wbapp.system.atomic import write_whole
 
 

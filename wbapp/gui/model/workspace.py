@@ -20,10 +20,10 @@ from wbapp.gui.threads import Courier, Latest
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.photo import Photo
 from wbapp.resolving.analysis import Analysis
-from wbapp.resolving.review import worth_most
 from wbapp.settings import Settings
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import Search, find_photos
+from wbapp.shoot.review import worth_most
 from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Listener, Shoot
 from wbapp.system.words import counted

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wbapp.resolving.resolve import Resolution
-from wbapp.resolving.scenes import rows_by
+from wbapp.system.rows import rows_by
 
 
 def worth_most(resolution: Resolution, doubtful: Sequence[Path]) -> list[Path]:

@@ -1,8 +1,10 @@
 """Evens brightness out within each scene, by its faces or its shared surfaces."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,32 +13,44 @@ from wbapp.colour.spaces import Array
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.grouping import Grouping
 from wbapp.resolving.matching import shift_between
-from wbapp.resolving.scenes import rows_by
+from wbapp.resolving.result import Result
+from wbapp.resolving.views import BRACKET_SECONDS
+from wbapp.system.rows import rows_by
 
 _MOST_STOPS = 2.0
 _FRAMES_LOOKED_BACK = 6
 _SAME_FACE_STOPS = 0.5
 """How alike two faces must be against their surroundings. Others may be two people's."""
-_BRACKET_SECONDS, _LEAST_BRACKET_STEP, _FEWEST_IN_A_BRACKET = 2.0, 0.25, 3
+_LEAST_BRACKET_STEP = 0.25
 _BRIGHT = 0.85
 """The quantile that stands for a photo's lit surfaces."""
+
+
+_matched: WeakKeyDictionary[Result, Result] = WeakKeyDictionary()
+
+
+def with_exposure_matched(result: Result, grouping: Grouping, path: Path) -> Result:
+    """A result that is the same stays the same object."""
+    if result.decision.match_exposure and result not in _matched:
+        stops = float(stops_to_match(grouping)[grouping.rows[path]])
+        _matched[result] = replace(result, stops_to_match=stops)
+    return _matched.get(result, result)
 
 
 @lru_cache(2)
 def stops_to_match(grouping: Grouping) -> Array:
     """Return the stops that bring each photo to the median of those that it is comparable to."""
-    stops, order = (
-        np.zeros(len(grouping.paths)),
-        [row for scene in grouping.scenes for row in scene],
-    )
-    for rows in rows_by(zip(grouping.scene[order], grouping.table.camera[order], strict=True)):
-        found = {order[each]: grouping.alone[order[each]] for each in rows}
-        frames = {
-            row: x for row, x in found.items() if x and x.palette and not grouping.is_lapse[row]
-        }
-        brackets = _bracketed(list(frames.values()))
-        rows = [row for index, row in enumerate(frames) if index not in brackets]
-        stops[rows] = _to_the_median([frames[row] for row in rows])
+    stops, table = np.zeros(len(grouping.paths)), grouping.table
+    is_apart = grouping.is_lapse.copy()
+    for run in grouping.views.runs:
+        shutters = [(x and x.facts.shutter) or 0 for x in (grouping.alone[row] for row in run)]
+        is_quick = np.diff(table.time[run]) - shutters[:-1] <= BRACKET_SECONDS
+        for burst in np.split(run, 1 + np.flatnonzero(~is_quick)):
+            is_apart[burst] |= _is_bracket([x for row in burst if (x := grouping.alone[row])])
+    order = [row for scene in grouping.scenes for row in scene if not is_apart[row]]
+    for rows in rows_by(zip(grouping.scene[order], table.camera[order], strict=True)):
+        frames = {order[x]: own for x in rows if (own := grouping.alone[order[x]]) and own.palette}
+        stops[list(frames)] = _to_the_median(list(frames.values()))
     return stops.clip(-_MOST_STOPS, _MOST_STOPS)
 
 
@@ -72,29 +86,8 @@ def _stops(green: Array | float, frame: Analysis) -> Array:
     return np.log2(linear if frame.camera.is_sensor else TYPICAL_TONE.undo(np.minimum(linear, 1)))
 
 
-def _bracketed(frames: Sequence[Analysis]) -> set[int]:
-    """Find quick runs of one view whose brightness goes in even steps."""
-    runs, found = [[0]], set()
-    for index, (earlier, later) in enumerate(pairwise(frames), 1):
-        pause = (later.facts.taken or 0) - (earlier.facts.taken or 0)
-        longest = _BRACKET_SECONDS + (earlier.facts.shutter or 0)
-        is_quick = later.facts.taken is not None and pause <= longest
-        if not (
-            is_quick
-            and later.palette
-            and earlier.palette
-            and later.palette.shows_same_frame(earlier.palette)
-        ):
-            runs.append([])
-        runs[-1].append(index)
-    for run in (each for each in runs if len(each) >= _FEWEST_IN_A_BRACKET):
-        levels = np.sort([_level(frames[index]) for index in run])
-        steps = np.diff(levels)[np.diff(levels) >= _LEAST_BRACKET_STEP]
-        if len(steps) >= _FEWEST_IN_A_BRACKET - 1 and steps.max() < 1.5 * steps.min():
-            found.update(run)
-    return found
-
-
-def _level(frame: Analysis) -> float:
-    assert frame.palette
-    return float(np.median(_stops(frame.palette.green, frame)))
+def _is_bracket(frames: Sequence[Analysis]) -> bool:
+    """Say if the brightness of a burst goes in even steps."""
+    levels = np.sort([np.median(_stops(x.palette.green, x)) for x in frames if x.palette])
+    steps = np.diff(levels)[np.diff(levels) >= _LEAST_BRACKET_STEP]
+    return len(steps) > 1 and steps.max() < 1.5 * steps.min()
