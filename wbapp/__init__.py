@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"
 __all__ = ["correct", "estimate", "open"]
 
 if TYPE_CHECKING:
