@@ -3,7 +3,7 @@
 python benchmarks/edits.py [PHOTOS] [SAVES]
 
 The photos are empty files with made-up identities, so only the edits are timed. Each opening is a
-process of its own. Memory is the most that Python held while it read them.
+process of its own. Times are the processor's, and memory is the most that Python held.
 """
 
 import os
@@ -33,9 +33,9 @@ def opened(folder: Path) -> SavedEdits:
 def measure(folder: Path) -> None:
     seconds = []
     for _ in range(3):
-        started = time.perf_counter()
+        started = time.process_time()
         opened(folder)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
     tracemalloc.start()
     opened(folder)
     journal = sum(path.stat().st_size for path in folder.glob(".wbapp*"))
@@ -54,13 +54,13 @@ def main(home: Path, photos: int = 10_000, saves: int = 1000) -> None:
         subprocess.run([sys.executable, __file__, "--measure", folder], check=True)
 
     print("| After | Opening | Memory | Journal | Database |")
-    edits, started = opened(folder), time.perf_counter()
+    edits, started = opened(folder), time.process_time()
     for number in range(1, saves + 1):
         edits.keep({at: {"warmth": number / 10} for at in edits.locations.values()})
         edits.store.flush()
         if number in (1, saves):
             report(f"{number} saves", folder)
-    print(f"A save took {(time.perf_counter() - started) / saves:.2f} s.")
+    print(f"A save took {(time.process_time() - started) / saves:.2f} s.")
     report("renaming the folder", folder.rename(home / "renamed"))
 
 

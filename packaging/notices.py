@@ -12,15 +12,24 @@ wbapp's third-party notices
 
 This program contains the software below, each under its own licence.
 
-exiv2 and pillow-jxl-plugin are under the GNU General Public License, version 3. So the program as
-a whole may be passed on only under those terms, together with its source code. Qt and PySide6 are
-used under the GNU Lesser General Public License, version 3, and LibRaw and libheif under the LGPL
-too. Their libraries are separate files of the program, which you may replace.
+exiv2 and pillow-jxl-plugin are under the GNU General Public License, version 3, and the x265 that
+pillow-heif brings is under version 2 or later. So the program as a whole may be passed on only
+under version 3, together with its source code. Qt, PySide6, libheif and libde265 are used under the
+GNU Lesser General Public License, version 3, and LibRaw under version 2.1. Their libraries are
+separate files of the program, which you may replace.
 
 The .md files in its folder wbapp/weights credit the data that each model was trained on.
 """
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _NO_TEXT = ".py", ".pyc", ".pyi"
+
+# These wheels hold no text of their licence, or name only that of their own Python code.
+_LESSER_GPL = Path(__file__).with_name("LGPL-3.txt")
+_WITH_LIBRARIES = {
+    "pyside6_essentials": "LGPL-3.0, as is Qt",
+    "shiboken6": "LGPL-3.0",
+    "pillow_heif": "BSD-3-Clause, with libheif and libde265 (LGPL-3.0) and x265 (GPL-2.0-or-later)",
+}
 
 _Notice = tuple[str, list[Path]]
 """A heading, and the files with the licence's text."""
@@ -40,6 +49,8 @@ def _of_wheels(bundled: set[Path]) -> Iterator[_Notice]:
             if path.suffix not in _NO_TEXT
             and _LICENCE_FILE.search(f"{path.parent.name}/{path.name}")
         ]
+        if own := _WITH_LIBRARIES.get(package.name.lower().replace("-", "_")):
+            licence, texts = own, [*texts, _LESSER_GPL]
         # Some put their whole text where its name belongs.
         yield (
             f"{package.name} {package.version}\n{'' if len(licence) > 100 else licence}".strip(),

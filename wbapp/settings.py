@@ -44,6 +44,7 @@ class Settings:
     geometry: str = ""
     splitter: str = ""
     comparison: str = "split"
+    open_sections: list[str] = field(default_factory=list)
     export_folder: str = ""
     export_folder_for: str = ""
     """The shoot whose exports go there. Another shoot's are not to join them unasked."""

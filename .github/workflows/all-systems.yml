@@ -9,17 +9,20 @@ permissions:
 defaults:
   run:
     shell: bash
+env:
+  # The Mac runners report a GPU, which then fails or gives other results.
+  WBAPP_DEVICE: cpu
 
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, windows-2022, macos-14]
+        os: [ubuntu-24.04, windows-2022, macos-15]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
@@ -38,17 +41,17 @@ jobs:
         include:
           - { system: linux, os: ubuntu-24.04 }
           - { system: windows, os: ubuntu-24.04 }
-          - { system: macos, os: macos-14 }
+          - { system: macos, os: macos-15 }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
       - run: packaging/build ${{ matrix.system }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
           path: dist/*
@@ -60,13 +63,13 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { system: linux, os: ubuntu-22.04 }
+          - { system: linux, os: ubuntu-24.04 }
           - { system: windows, os: windows-2022 }
-          - { system: macos, os: macos-14 }
+          - { system: macos, os: macos-15 }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: dist

@@ -3,7 +3,13 @@
 local plug_in, title, photos, temp = arg[1], arg[2], dofile(arg[3]), arg[4]
 local in_task, writes, is_writing = false, 0, false
 
-local function say(...) print(table.concat({ ... }, "\t")) end
+local pending = {}
+
+-- What is done in a write lands only when that ends without an error.
+local function say(...)
+  local line = table.concat({ ... }, "\t")
+  if is_writing then pending[#pending + 1] = line else print(line) end
+end
 local function needs_task() assert(in_task, "this must be called from a task") end
 local function needs_write() assert(is_writing, "this must be called with write access") end
 local function parent(path) return path:match("(.*)/") end
@@ -39,6 +45,7 @@ for index, photo in ipairs(photos) do
     needs_write()
     for name, value in pairs(settings) do
       assert(type(value) == (name == "WhiteBalance" and "string" or "number"), name)
+      assert(name ~= "Temperature" or not self.settings.IncrementalTemperature, "it has no kelvins")
       say("set", index, name, value)
     end
     say("step", index, step, writes)
@@ -49,7 +56,11 @@ end
 local catalog = {}
 function catalog:getTargetPhotos() return where(function(photo) return photo.is_selected end) end
 function catalog:findPhotoByPath(path) return where(function(photo) return photo.path == path end)[1] end
-function catalog:addPhoto(path) needs_write(); say("import", path) end
+function catalog:addPhoto(path)
+  needs_write()
+  assert(not path:find("refused"), "this file cannot be imported")
+  say("import", path)
+end
 function catalog:createKeyword(name) needs_write(); return { name = name, made_in = writes } end
 function catalog:getFolderByPath(path)
   local inside = where(function(photo) return parent(photo.path) == path end)
@@ -57,9 +68,11 @@ function catalog:getFolderByPath(path)
 end
 function catalog:withWriteAccessDo(_, work)
   needs_task()
-  writes, is_writing = writes + 1, true
-  work()
+  writes, is_writing, pending = writes + 1, true, {}
+  local has_ended, cause = pcall(work)
   is_writing = false
+  assert(has_ended, cause)
+  for _, line in ipairs(pending) do print(line) end
   return "executed"
 end
 
@@ -73,7 +86,7 @@ local namespaces = {
   LrFunctionContext = { postAsyncTaskWithContext = function(_, work) in_task = true; work({}) end },
   LrPathUtils = { parent = parent, getStandardFilePath = function() return temp end },
   LrProgressScope = function() return { done = function() end } end,
-  LrTasks = {},
+  LrTasks = { pcall = pcall },
 }
 local execute, load_file = os.execute, dofile
 function namespaces.LrTasks.execute(command)

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from tests.files import read_image, write_image
+from wbapp.editors.darktable.exposure import settings_folder
 from wbapp.editors.rawtherapee.keyfile import KeyFile
 
 # With fewer threads than cores, darktable 5.0 leaves part of the picture black.
@@ -77,6 +78,13 @@ def develop(editor, source, *, sidecar=True, workflow="modern"):
         command += ["--conf", f"plugins/darkroom/chromatic-adaptation={workflow}"]
     subprocess.run([f"{editor}-cli", *command], check=True, capture_output=True, env=_UNLIMITED)
     return read_image(out)
+
+
+def note_its_release():
+    """Leave in the user's settings what darktable has left in those that the tests give it."""
+    settings_folder().mkdir(parents=True, exist_ok=True)
+    for backup in Path(_SETTINGS.name).glob("*.db-pre-*"):
+        (settings_folder() / backup.name).touch()
 
 
 def gains(light):

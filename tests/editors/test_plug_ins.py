@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import wbapp as api
 from tests.editors.programs import develop, gains, in_darktable, needs
-from tests.files import digests, fix, lab, middle, write_image
+from tests.files import digests, fix, lab, middle, photo, write_image
 from tests.wedding import light_of, shoot_frame, view
+from wbapp.editors import editor_named
+from wbapp.editors.darktable.exposure import settings_folder
 from wbapp.gui.deliver.plug_ins import InstallQuestion
 from wbapp.shoot import changes
 
@@ -77,6 +79,7 @@ def test_lightroom_gets_one_step_for_each_photo_that_the_user_has_not_set(
     assert done["step"] == [["2", "wbapp", "2"], ["3", "wbapp", "2"]]
     assert done["import"] == [[str(folder / "balanced/cast.tif")]]
     assert digests(folder).keys() - before.keys() == {"balanced/cast.tif"}
+    assert "1 that you changed meanwhile" in done["message"][0][0]
     applied = {(number, name): value for number, name, value in done["set"]}
     assert applied["2", "Exposure2012"] == "0.5" and ("3", "Exposure2012") not in applied
     for number in "23":
@@ -153,3 +156,33 @@ def test_the_window_installs_either(qtbot, own_home, monkeypatch, editor, instal
     InstallQuestion(parent).editors[editor].click()
     assert (own_home / "config" / installed).is_file()
     assert any("Restart" in each.text() for each in parent.findChildren(QMessageBox))
+
+
+@needs("lua5.1")
+def test_lightroom_with_late_values_relative_sliders_and_a_failed_import(wbapp, tmp_path, own_home):
+    wbapp("plug-in", "lightroom", "--into", own_home)
+    raws = [shoot_frame(tmp_path / f"{i}.dng", view("coffee", i), 3000, 9 * i) for i in range(3)]
+    fix(jpeg := write_image(tmp_path / "cast.jpg"), (1.2, 1, 0.8))
+    fix(refused := write_image(tmp_path / "refused.jpg", photo("coffee")), (1.2, 1, 0.8))
+    auto, relative = {"WhiteBalance": "Auto"}, {"WhiteBalance": "As Shot"}
+    photos = [
+        {"path": raws[0], "settings": AS_SHOT | {"Exposure2012": -999999}, "meanwhile": AS_SHOT},
+        {"path": raws[1], "settings": auto, "meanwhile": auto | {"Temperature": 3900, "Tint": 2}},
+        {"path": raws[2], "settings": relative | {"IncrementalTemperature": 0}},
+        {"path": refused, "settings": AS_SHOT},
+        {"path": jpeg, "settings": AS_SHOT},
+        {"path": jpeg, "settings": AS_SHOT, "is_copy": True},
+    ]
+    done = in_lightroom(own_home, [each | {"is_selected": True} for each in photos])
+    assert [number for number, *_ in done["step"]] == ["1", "2"]
+    assert sorted(Path(path).name for (path,) in done["import"]) == ["2.dng", "cast.tif"]
+    assert done["message"][0][0].endswith("But 1 of the copies could not be imported.")
+
+
+def test_a_script_that_darktable_has_dropped_is_noticed(wbapp):
+    plug_in = editor_named("darktable").plug_in
+    assert not plug_in.trouble()
+    wbapp("plug-in", "darktable")
+    assert not plug_in.trouble()
+    (settings_folder() / "luarc").rename(settings_folder() / "luarc.old")
+    assert "no longer starts" in plug_in.trouble()

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 import wbapp as api
-from tests.editors.programs import EDITORS, develop, gains, in_darktable, in_rawtherapee, needs
+from tests.editors.programs import (
+    EDITORS,
+    develop,
+    gains,
+    in_darktable,
+    in_rawtherapee,
+    needs,
+    note_its_release,
+)
 from tests.editors.test_merging import FACTS, history, step, xmp
 from tests.files import (
     CAMERA,
@@ -15,6 +23,7 @@ from tests.files import (
     fixed_light,
     lab,
     middle,
+    set_exif,
     write_dng,
     write_image,
 )
@@ -116,6 +125,20 @@ def test_a_stop_set_here_is_a_stop_there(wbapp, tmp_path, editor):
         wbapp("sidecar", source, "--for", editor, "--method", "as-shot", "--exposure", stops)
         shown.append(lab(middle(develop(editor, source)))[..., 0].mean())
     assert shown[1] == pytest.approx(shown[0], abs=1)
+
+
+@needs("darktable-cli")
+def test_more_exposure_is_brighter_where_darktable_makes_up_for_protected_highlights(
+    wbapp, tmp_path
+):
+    shown = []
+    for stops in (0, 0.3):
+        source = write_dng(tmp_path / f"{stops}.dng", chart() / 4)
+        set_exif(source, {"Exif.Image.Make": "NIKON", "Exif.Nikon3.ActiveDLighting": "7"})
+        wbapp("sidecar", source, "--for", "darktable", "--method", "as-shot", "--exposure", stops)
+        shown.append(lab(middle(develop("darktable", source)))[..., 0].mean())
+        note_its_release()
+    assert 2 < shown[1] - shown[0] < 8
 
 
 @pytest.mark.parametrize(("editor", "stops"), [("rawtherapee", 0.7), ("darktable", -0.7)])

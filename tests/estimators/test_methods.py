@@ -25,7 +25,7 @@ from wbapp.colour.temperature import temperature_to_light
 from wbapp.errors import UserError
 from wbapp.estimators.estimate import Calibration
 from wbapp.estimators.methods import METHODS, Estimators
-from wbapp.estimators.probabilities import likeliest_answers, summarise
+from wbapp.estimators.probabilities import summarise
 from wbapp.photos.masks import CLASSES, COLOURS, read_mask
 from wbapp.photos.photo import Photo
 from wbapp.photos.sample import Sample
@@ -184,4 +184,3 @@ def test_one_hill_is_one_answer_and_less_sure_the_wider_it_is(at, width):
     found = summarise(LINE, hill(at, width), Calibration(1))
     assert not found.peaks
     assert found.uncertainty < summarise(LINE, hill(at, width + 1), Calibration(1)).uncertainty
-    assert sum(answer.probability for answer in likeliest_answers(found, 3)) <= 1.001

@@ -88,10 +88,16 @@ class User:
             QTest.mouseMove(widget, start + (end - start) * share)
         QTest.mouseRelease(widget, button, pos=end)
 
+    def unfolded(self, name):
+        """Open a section of the panel, and return its controls."""
+        window = self.window
+        if not (section := window.sections[name]).is_open:
+            self.click(section.heading)
+            QApplication.processEvents()
+        return getattr(window, {"mixed": "lights", "method": "advanced"}.get(name, name))
+
     def advanced(self):
-        if self.window.advanced.isHidden():
-            self.window.menus.actions["advanced"].trigger()
-        return self.window.advanced
+        return self.unfolded("method")
 
     def dialog(self):
         self.wait(QApplication.activeModalWidget)

@@ -51,7 +51,7 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     user.click(user.picture, user.spot(0.5))
     user.click(strip.viewport(), cell(user, 0), Qt.KeyboardModifier.ControlModifier)
     user.click(strip.viewport(), cell(user, 2), Qt.KeyboardModifier.ControlModifier)
-    user.press("Meta+M" if sys.platform == "darwin" else "Ctrl+M")
+    user.press("Ctrl+Shift+S")
     assert angle(first.decision.fix.light, TUNGSTEN) < 0.2
     assert jpeg.decision.fix.origin == "pasted"
 
@@ -61,7 +61,7 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
     user.press("Left")
     user.settle()
     assert user.shoot.current is jpeg and not user.picture.message
-    user.type_into(user.window.controls.strength.number, 60)
+    user.type_into(user.unfolded("look").strength.number, 60)
     assert (jpeg.edit.strength, second.edit.strength) == (
         0.6,
         1,
@@ -85,9 +85,9 @@ def test_reviewing_copying_and_coming_back(start, folder, wbapp, tmp_path):
 
 def test_one_warmth_for_the_shoot_is_kept_and_exported_with(start, folder, raw, wbapp, tmp_path):
     user = start(folder)
-    user.click(user.window.controls.everywhere, QPoint(6, 8))
-    user.type_into(user.window.controls.warmth.number, 30)
-    user.type_into(user.window.controls.strength.number, 80)
+    user.type_into(user.unfolded("look").warmth.number, 30)
+    user.type_into(user.unfolded("look").strength.number, 80)
+    user.click(user.unfolded("look").for_all)
     assert "1.dng" in user.window.windowTitle() and not user.shoot.current.decision.accepted
     user.settle()
     shown = user.patch(0.75, 0.9).mean((0, 1))
@@ -110,7 +110,7 @@ def test_doubtful_photos_are_marked_found_and_sorted_first(start, folder):
     assert [entry for entry in user.shoot.entries if entry.needs_a_look] == [doubtful]
     user.press("N")
     user.settle()
-    assert user.window.answers.verdict.text().startswith("Worth a look")
+    assert user.window.verdict.text().startswith("Worth a look")
     user.press("Ctrl+D")
     assert user.window.filmstrip.photos.entries[0] is doubtful
     assert user.window.filmstrip.currentIndex().row() == 0

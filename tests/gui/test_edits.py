@@ -22,8 +22,8 @@ def test_exposure_for_all_in_a_second_window_keeps_the_firsts_fixes(start, weddi
     first.focus()
     first.type_into(first.window.controls.temperature.number, 4200)
     fixed = first.shoot.current.applied
-    second.editing.widen(True)
-    second.editing.adjust(exposure=0.5)
+    second.editing.expose(0.5)
+    second.editing.use_for_all(tone=True)
     for user in (first, second):
         user.wait(
             lambda user=user: (user.editing.light, user.editing.edit.exposure) == (fixed, 0.5)
@@ -58,7 +58,7 @@ def test_auto_takes_the_balance_back_and_leaves_the_exposure(start, raw):
     user.type_into(controls.exposure.number, 1)
     user.choose(controls.preset, "Auto")
     assert (user.editing.light, user.editing.edit.exposure) == (estimated, 1)
-    user.press("Ctrl+R")
+    user.press("Ctrl+Shift+R")
     assert user.editing.edit.exposure == 0
 
 
@@ -76,7 +76,7 @@ def test_a_damaged_journal_is_named_and_the_work_goes_on(start, raw):
 def test_a_follower_opened_alone_follows_and_a_culled_fix_can_be_forgotten(start, wedding):
     fix(leader := wedding / "One_church_0.dng", light_of(4200))
     user = start(wedding / "Two_church_0.dng")
-    user.wait(lambda: user.shoot.is_settled and "follows" in user.window.answers.verdict.text())
+    user.wait(lambda: user.shoot.is_settled and "follows" in user.window.verdict.text())
     assert angle(user.editing.light, light_of(4200, "Two")) < 2 and len(user.shoot.entries) == 1
     forget = user.window.menus.actions["forget_culled"]
     assert not forget.isEnabled()
@@ -105,7 +105,7 @@ def test_the_gui_thread_neither_regroups_nor_uses_a_database(start, wedding, mon
     user = start(wedding)
     user.press("Right")
     user.settle()
-    user.press("Ctrl+K")
+    user.press("Alt+K")
     user.wait(lambda: len(user.shoot.shoot.scenes) == 4 and not user.shoot.store.unsaved)
     user.choose(user.advanced().method, "Grey world")
     user.wait(lambda: user.shoot.is_settled)

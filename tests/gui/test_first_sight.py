@@ -123,8 +123,8 @@ def test_a_drag_shows_drafts_and_ends_on_the_full_picture(start, tmp_path, monke
     user.window.display.drawn.connect(lambda frame: seen.append(sharpness(frame)))
 
     def nudge_until_drafted():
-        user.press("X")
-        user.press("Z")
+        user.press("Alt+Up")
+        user.press("Alt+Down")
         return min(seen, default=full) < 0.8 * full
 
     user.wait(nudge_until_drafted)

@@ -17,17 +17,17 @@ def readout(user):
 
 def test_single_keys_warm_and_tint_and_the_sentence_and_readout_follow(start, raw):
     user = start(raw)
-    assert user.window.answers.verdict.text().count("cooler") == 1
+    assert user.window.verdict.text().count("cooler") == 1
     QTest.mouseMove(user.picture, user.spot(0.58))
     red, green, blue = readout(user)
     for _ in range(6):
-        user.press("V")
+        user.press("Alt+Right")
     user.settle()
     assert readout(user)[0] - readout(user)[2] > red - blue + 10
-    assert user.window.answers.verdict.text() == "As you set it: cooler than it was shot."
+    assert user.window.verdict.text() == "As you set it: cooler than it was shot."
     user.press("Ctrl+Z")
     for _ in range(12):
-        user.press("Z")
+        user.press("Alt+Down")
     user.settle()
     assert readout(user)[1] - readout(user)[0] > green - red + 5
     QTest.mouseMove(user.picture, user.spot(0.42))
@@ -116,8 +116,8 @@ def test_what_cannot_be_used_looks_so_and_shows_no_other_photos_numbers(start, f
     bar, number = user.window.findChild(QToolBar, "tools"), user.window.controls.temperature.number
     undo = bar.widgetForAction(user.window.menus.actions["undo"])
     idle = user.pixels(undo).max()
-    user.press("V")
+    user.press("Alt+Right")
     assert idle < 130 < 180 < user.pixels(undo).max() and user.pixels(number).max() > 180
     user.shoot.show(next(entry for entry in user.shoot.entries if entry.error))
     assert user.pixels(number).max() < 90
-    assert not any(box.isEnabled() for box in user.window.controls.switches.values())
+    assert not any(box.isEnabled() for box in user.unfolded("tone").switches.values())

@@ -15,7 +15,7 @@ from wbapp.colour.lights import angle
 def user(start, tmp_path):
     user = start(write_mixed(tmp_path / "a.dng"))
     user.press("D")
-    user.choose(user.window.controls.look, "Neutral")
+    user.choose(user.unfolded("look").look, "Neutral")
     return user
 
 
@@ -25,8 +25,8 @@ def on_screen(user):
 
 
 def test_each_light_is_shown_picked_evened_out_and_exported(user, tmp_path):
-    panel, plot = user.window.lights, user.window.plot
-    assert "The light is mixed" in user.window.answers.verdict.text() and panel.isVisible()
+    panel, plot = user.unfolded("mixed"), user.window.plot
+    assert "The light is mixed" in user.window.verdict.text() and panel.isVisible()
     lit = [user.patch(across).mean() for across in CARDS]
     QTest.mouseMove(plot.viewport(), plot.handles[1].toPoint())
     user.wait(lambda: user.picture.frames[0].overlay)
@@ -63,10 +63,10 @@ def test_a_handle_is_dragged_alone_and_has_its_own_temperature(user):
 
 
 def test_a_light_is_removed_added_from_a_grey_and_painted(user, start, tmp_path):
-    panel = user.window.lights
+    panel = user.unfolded("mixed")
     user.click(panel.buttons[1])
     user.click(panel.tools["remove_light"])
-    assert not panel.isVisible() and on_screen(user)[0] > 20
+    assert not panel.buttons[0].isVisible() and on_screen(user)[0] > 20
     user.press("Shift+W")
     user.click(user.picture, user.spot(CARDS[0]))
     assert len(user.editing.lights) == 2 and max(on_screen(user)) < 9

@@ -120,7 +120,7 @@ def test_a_raw_is_corrected_picked_undone_and_exported(start, raw, tmp_path):
         user.patch(0.6).mean((0, 1)), abs=1.5
     )
     user.focus()
-    user.press("Ctrl+R")
+    user.press("Ctrl+Shift+R")
     assert all_agree(user) == estimate
 
 
@@ -146,12 +146,12 @@ def test_sliders_typed_values_presets_and_strength(start, raw):
     assert controls.preset.currentIndex() == -1
     user.choose(controls.preset, "Candle")
     assert light_to_temperature(all_agree(user), CAMERA)[0] == pytest.approx(1900, abs=5)
-    user.type_into(controls.strength.number, 0)
+    user.type_into(user.unfolded("look").strength.number, 0)
     assert angle(all_agree(user), DAYLIGHT) < 0.01
     assert np.abs(user.patch(0.6).astype(int) - user.patch(0.4)).max() <= 1
 
     user.choose(controls.preset, "Auto")
-    user.type_into(controls.warmth.number, 25)
+    user.type_into(user.unfolded("look").warmth.number, 25)
     assert light_to_mired(all_agree(user), CAMERA)[0] == pytest.approx(
         light_to_mired(estimate, CAMERA)[0] - 25, abs=0.5
     )
@@ -165,7 +165,7 @@ def test_tint_does_not_disturb_a_cast_that_is_bluer_than_any_temperature(start, 
     user = start(write_image(tmp_path / "a.jpg"))
     user.editing.set_light(Cast((0.3, 1, 3)))
     user.type_into(user.window.controls.tint.number, user.window.controls.tint.number.value() + 1)
-    assert 150 < int(user.window.controls.temperature.number.text()) < 455
+    assert 150 < int(user.window.controls.temperature.number.text().removesuffix(" warmer")) < 455
     assert angle(user.editing.light, (0.3, 1, 3)) < 0.3
 
 
@@ -175,7 +175,7 @@ def test_a_jpegs_sliders_count_from_the_photo_as_it_is(start, raw, tmp_path):
     user.shoot.show(user.shoot.shoot[tmp_path / "a.jpg"])
     user.settle()
     user.editing.use_as_shot()
-    assert [row.number.text() for row in rows] == ["0", "0"]
+    assert [row.number.text() for row in rows] == ["as it is", "as it is"]
     user.type_into(rows[0].number, 60)
     red, _, blue = user.editing.light
     assert blue > 1.3 * red  # Taking a blue cast out makes the photo warmer.
@@ -228,7 +228,7 @@ def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):
     scroll(canvas, canvas.rect().center(), 2)
     zoomed = plot.box.viewRect()
     user.drag(canvas, at, at + QPoint(30, 0), Qt.MouseButton.RightButton)
-    assert zoomed.width() < whole.width() and plot.box.viewRect().x() < zoomed.x()
+    assert zoomed.width() < whole.width() and plot.box.viewRect().x() > zoomed.x()
     user.press("R")
     assert plot.box.viewRect().width() == pytest.approx(whole.width(), rel=0.03)
 
@@ -241,9 +241,12 @@ def test_the_plot_previews_adopts_drags_zooms_and_saves(start, raw, tmp_path):
     assert np.abs(saved - user.pixels(canvas).astype(int)).mean() < 4
     assert "6500 K" in (tmp_path / "plot.svg").read_text()
 
-    user.wait(lambda: user.window.answers.buttons[1].light)
-    user.click(user.window.answers.buttons[1])
-    assert all_agree(user) == pytest.approx(user.window.answers.buttons[1].light)
+    buttons = user.window.answers.buttons
+    user.wait(lambda: any(x.answer and x.answer.light == user.editing.light for x in buttons))
+    other = next(each for each in buttons if not each.isChecked())
+    wanted = other.answer.light
+    user.click(other)
+    assert all_agree(user) == pytest.approx(wanted)
     user.press("O")
     user.wait(lambda: len(plot.markers["Others"].data) == 9)
 
@@ -355,9 +358,9 @@ def test_exposure_and_the_raw_switches_are_shown_as_they_are_exported(start, raw
     user = start(raw)
     controls, before, after = user.window.controls, user.patch(0.4).mean(), user.patch(0.6).mean()
     user.type_into(controls.exposure.number, -1)
-    user.click(controls.switches["sharpen"], QPoint(6, 8))
+    user.click(user.unfolded("tone").switches["sharpen"], QPoint(6, 8))
     user.settle()
-    assert user.patch(0.4).mean() < before - 25 and user.patch(0.6).mean() < after - 25
+    assert user.patch(0.4).mean() == before and user.patch(0.6).mean() < after - 25
     shown = user.patch(0.6).mean()
     user.window.close()
     wbapp("correct", raw, "--edits", "--out", tmp_path / "saved")

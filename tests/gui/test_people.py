@@ -1,7 +1,7 @@
 """Faces, the skin picker and a fix's reach, in the real window."""
 
-import numpy as np
 import pytest
+from PySide6.QtCore import QPoint
 
 from tests.files import CAMERA, rate, scene
 from tests.shoot.test_people import CHEEK
@@ -23,8 +23,8 @@ def skin_of(entry):
     return entry.skin.colour - light_to_chromaticity(entry.applied, CAMERA)
 
 
-def test_a_face_is_balanced_on_and_matched_to(user):
-    first, follower, other, _ = user.shoot.entries
+def test_a_face_is_balanced_on(user):
+    first, follower, *_ = user.shoot.entries
     assert user.window.offers.reached.text() == "1 will follow, others may learn from it"
     user.type_into(user.window.controls.temperature.number, 6000)
     assert user.window.offers.reached.text() == "1 followed"
@@ -33,10 +33,20 @@ def test_a_face_is_balanced_on_and_matched_to(user):
     user.press("Shift+F")
     user.click(user.picture, user.spot(*CHEEK[::-1]))
     assert hue_of(skin_of(first)) == pytest.approx(PREFERRED_HUE, abs=8)
-    user.press("Esc")
-    user.press("Ctrl+A")
-    user.window.menus.actions["match_skin"].trigger()
-    assert np.allclose(skin_of(other), skin_of(first), atol=0.005)
+
+
+def test_match_ev_shows_its_stops_and_leaves_before_and_later_changes_alone(user):
+    first, second, *_ = user.shoot.entries
+    tone, exposure = user.unfolded("tone"), user.window.controls.exposure.number
+    before = user.patch(0.2).mean()
+    user.click(tone.switches["match_exposure"], QPoint(6, 8))
+    user.click(tone.for_all)
+    user.settle()
+    assert exposure.value() == pytest.approx(first.edit.exposure, abs=0.01) and exposure.value() < 0
+    assert user.patch(0.2).mean() == before
+    matched = second.edit.exposure
+    user.type_into(exposure, 1)
+    assert (first.edit.exposure, second.edit.exposure) == (1, matched) and matched > 0
 
 
 def test_the_grid_shows_faces_before_and_after_at_any_size_and_filters(user):

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import platformdirs
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -36,8 +36,7 @@ def export(user):
 def test_the_window_the_commands_and_the_api_give_the_same_edits(start, folder, wbapp, tmp_path):
     write_dng(folder / "5.dng", scene("coffee"))
     user = start(folder)
-    controls = user.window.controls
-    user.type_into(controls.strength.number, 70)
+    user.type_into(user.unfolded("look").strength.number, 70)
     user.press("Right")
     user.settle()
     user.press("W")
@@ -62,29 +61,27 @@ def test_the_window_the_commands_and_the_api_give_the_same_edits(start, folder, 
     assert np.abs(middle(read_image(tmp_path / "out/2.jpg")) - middle(pixels).astype(int)).max() < 2
 
 
-def test_strength_reaches_the_selection_unless_it_is_widened(start, folder, raw):
+def test_strength_reaches_the_selection_and_all_photos_only_once(start, folder):
     user = start(folder)
-    controls, said = user.window.controls, user.window.last_change
-    user.type_into(controls.strength.number, 40)
+    said = user.window.last_change
+    user.type_into(user.unfolded("look").strength.number, 40)
     assert amounts(user) == [(0.4, 0), (1, 0), (1, 0)]
     assert said.text() == "Strength: 1 photo changed."
 
     user.press("Right")
     user.click(user.window.filmstrip.viewport(), cell(user, 2), CONTROL)
     user.settle()
-    assert controls.reach.text() == "Sets 2 photos"
-    user.type_into(controls.warmth.number, 20)
+    assert user.window.offers.reached.text().startswith("2 selected")
+    user.type_into(user.unfolded("look").warmth.number, 20)
     assert amounts(user) == [(0.4, 0), (1, 20), (1, 20)]
     user.press("Ctrl+Z")
 
     user.click(user.window.filmstrip.viewport(), cell(user, 1))
-    user.click(controls.everywhere, QPoint(6, 8))
-    user.type_into(controls.strength.number, 80)
+    user.type_into(user.unfolded("look").strength.number, 80)
+    user.click(user.unfolded("look").for_all)
     assert amounts(user) == [(0.4, 0), (0.8, 0), (0.8, 0)]
-
-    user.shoot.open([raw])
-    user.wait(lambda: user.shoot.current.path == raw and user.editing.edit)
-    assert amounts(user) == [(1, 0)] and not controls.everywhere.isChecked()
+    user.type_into(user.unfolded("look").strength.number, 60)
+    assert amounts(user) == [(0.4, 0), (0.6, 0), (0.8, 0)]
 
 
 def test_the_method_is_one_photos_can_be_undone_and_leaves_the_keys_alone(start, folder):
@@ -166,7 +163,7 @@ def test_exporting_a_changed_photo_again_asks(start, raw, button, names):
     user.wait(lambda: "1 up to date" in user.window.banner.label.text())
 
     user.focus()
-    user.type_into(user.window.controls.warmth.number, 30)
+    user.type_into(user.unfolded("look").warmth.number, 30)
     export(user)
     user.wait(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))
     assert "1 photo changed after being exported" in user.dialog().text()

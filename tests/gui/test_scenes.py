@@ -72,7 +72,7 @@ def test_thumbnails_follow_a_fix_and_its_undo_and_a_fix_can_be_kept_to_one_photo
     user.press("Ctrl+Z")
     user.wait(lambda: chroma(card_in_grid(user, follower)) < 7)
     user.press("Ctrl+Y")
-    user.choose(user.window.offers.reach, "Fix: this photo")
+    user.choose(user.window.offers.reach, "For this photo")
     assert not follower.result.leaders and user.shoot.current.decision.fix
 
 
@@ -83,16 +83,16 @@ def test_scenes_are_selected_split_merged_given_a_look_and_saved(start, wedding)
     neutral = [each.applied for each in shoot]
     user.press("G")
     user.click(grid.viewport(), grid.headings()[0][1].center())
-    user.choose(user.window.controls.look, "Mood")
+    user.choose(user.unfolded("look").look, "Mood")
     assert {each for each, was in zip(shoot, neutral, strict=True) if each.applied != was} == set(
         church
     )
 
     click_cell(user, church[2])
-    user.press("Ctrl+K")
+    user.press("Alt+K")
     assert [len(scene) for scene in shoot.scenes] == [2, 2, 4, 4]
     click_cell(user, garden[0], CONTROL)
-    user.press("Ctrl+J")
+    user.press("Alt+J")
     assert len(grid.headings()) == 3
     user.window.close()
     again = start(wedding).shoot.shoot
@@ -118,7 +118,7 @@ def test_filters_narrow_the_shoot_and_a_jpeg_lies_behind_its_raw(start, wedding)
     assert shown() == [raw.name] and user.shoot.current.jpeg.decision.accepted
     user.choose(filters.state, "Edited")
     assert shown() == []
-    for keys in ("Right", "N", "G", "Down", "Ctrl+A"):
+    for keys in ("Right", "G", "Down", "Ctrl+A"):
         user.press(keys)
     assert user.shoot.current.path == raw
 
@@ -134,7 +134,7 @@ def test_a_reference_is_pinned_beside_the_photo_and_matched_to(start, wedding):
     shown = user.pixels(user.window.reference)
     y, x = shown.shape[0] // 2, shown.shape[1] // 2
     assert lab(shown[y - 2 : y + 2, x - 2 : x + 2])[..., 2].mean() > 8
-    user.press("Ctrl+Shift+M")
+    user.press("Ctrl+Shift+S")
     assert user.window.controls.temperature.number.value() == pytest.approx(3600, abs=5)
     user.press("P")
     assert not user.window.reference.isVisible()
@@ -208,9 +208,9 @@ def test_the_window_learns_a_look_and_offers_it_from_then_on(start, tmp_path):
     assert user.editing.light == before
     user.window.close()
     again = start(shoot_frame(tmp_path / "new/a.dng", view("motorcycle", 0), 6500, None))
-    again.wait(lambda: again.window.controls.look.findText("Warm") > 0)
+    again.wait(lambda: again.unfolded("look").look.findText("Warm") > 0)
     neutral = again.shoot.current.analysis.estimate.light
-    again.choose(again.window.controls.look, "Warm")
+    again.choose(again.unfolded("look").look, "Warm")
     assert light_to_mired(again.editing.light, CAMERA)[0] < light_to_mired(neutral, CAMERA)[0] - 8
     again.type_into(again.window.controls.temperature.number, 8000)
     again.window.menus.actions["add_to_look"].trigger()

@@ -6,6 +6,7 @@ from tests.files import photo, write_image
 from tests.lab.test_semantic import HALVES
 from wbapp.lab.training.parties import at_a_party
 from wbapp.lab.training.scenes import split_of_name
+from wbapp.networks.catalogue import Weights
 
 TRAINED_ON, HELD_OUT = (
     next(name for name in map(str, range(99)) if split_of_name(name) == split)
@@ -28,16 +29,18 @@ def portraits(tmp_path):
     return tmp_path / "faces"
 
 
-def test_a_skin_finder_is_trained_and_scored_beside_the_shipped_one(wbapp, portraits, tmp_path):
+@pytest.mark.parametrize("recipe", ["--recipe=skin", "--recipe=faces"])
+def test_a_finder_is_trained_and_scored_beside_the_shipped_one(wbapp, portraits, tmp_path, recipe):
     people, rooms = masked_set(tmp_path / "people", "skin"), masked_set(tmp_path / "rooms", "sky")
     tiny = [f"--set={each}" for each in ("steps=2", "batch=2", "crop_side=64", "teacher=")]
-    assert wbapp("train", people, rooms, "--recipe=skin", "--out", tmp_path / "w", *tiny).code == 0
+    assert wbapp("train", people, rooms, recipe, "--out", tmp_path / "w", *tiny).code == 0
     shipped, own = (
         wbapp("evaluate", portraits, rooms, "--model=skin", *more).out.splitlines()
         for more in ([], ["--weights", tmp_path / "w"])
     )
     assert shipped[1].split() == ["Crew", "found", "upright", "1", "100.00"]
-    assert len(own) == len(shipped) and own != shipped
+    assert len(own) == len(shipped)
+    assert Weights([tmp_path / "w"]).own.keys() == {recipe.partition("=")[2]}
     assert "small faces" in wbapp("evaluate", portraits, "--model=skin").err
 
 

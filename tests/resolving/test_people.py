@@ -12,7 +12,7 @@ from tests.resolving.made_up import analysis, mireds, shoot_of
 from wbapp.colour.camera import TYPICAL
 from wbapp.colour.chromaticity import light_to_chromaticity
 from wbapp.colour.locus import chromaticity_to_mired, moved, steps_between
-from wbapp.colour.skin import PREFERRED_HUE, hue_of, lifelessness, step_to_preferred
+from wbapp.colour.skin import lifelessness
 from wbapp.colour.temperature import mired_to_light
 from wbapp.photos.skin import MASK_SIDE, Patch, Skin
 from wbapp.resolving.look import NEUTRAL
@@ -37,12 +37,6 @@ def skin_of(entry):
 def test_many_lights_at_once_get_their_own_mired_and_tint(mired, tint):
     chromaticity = light_to_chromaticity(mired_to_light(mired, tint, TYPICAL), TYPICAL)
     assert chromaticity_to_mired(chromaticity[None])[0] == pytest.approx([mired, tint], abs=4)
-
-
-@given(st.floats(0, 0.9), st.floats(-0.3, 0.2))
-def test_the_skin_picker_gives_any_skin_the_preferred_hue(amber, green):
-    skin = np.array([amber, green])
-    assert hue_of(skin - step_to_preferred(skin)) == pytest.approx(PREFERRED_HUE, abs=4)
 
 
 def step_of(shoot):

@@ -25,8 +25,7 @@ DIM = {"iso": 3200, "aperture": 2, "shutter": 1 / 100}
 
 
 def worth_most(shoot):
-    doubtful = [entry.path for entry in shoot if entry.needs_a_look]
-    return [shoot[path] for path in review.worth_most(shoot.resolution, doubtful)]
+    return [step.shown for step in review.steps_of(shoot)]
 
 
 def run(mired, start, count=4, **more):
@@ -168,12 +167,14 @@ def test_a_grey_card_gives_its_scene_the_very_same_light():
     assert mireds(shoot) == pytest.approx(300, abs=0.1)
 
 
-def test_the_photo_worth_most_is_the_typical_one_of_the_most_doubtful_scene():
+def test_the_photo_worth_most_is_the_typical_one_of_the_light_with_most_doubt():
     large = [analysis(at, 2000 + i, width=80) for i, at in enumerate((220, 250, 280))]
     shoot = shoot_of(analysis(200, or_else=340), *large, *run(200, 9000, 26, camera="B"))
-    assert worth_most(shoot)[:2] == [shoot.entries[2], shoot.entries[0]]
+    lone, _, typical, _, of_many, *_ = shoot.entries
+    assert worth_most(shoot) == [of_many, typical, lone]
     set_mired(shoot, 2, 250)
-    assert worth_most(shoot) == [shoot.entries[0]]
+    shoot.make(review.keep(of_many))
+    assert worth_most(shoot) == [lone]
 
 
 def test_scenes_are_split_merged_and_released():

@@ -123,14 +123,14 @@ def test_edits_to_lights_and_map_are_saved_whole(tmp_path):
         assert shoot.entries[0].edit == edit
 
 
-def test_pasting_carries_the_lights_and_not_the_map(tmp_path):
+def test_syncing_carries_the_lights_and_not_the_map(tmp_path):
     write_mixed(tmp_path / "a.dng", 0.3)
     write_mixed(tmp_path / "b.dng", 0.65)
     with api.open(tmp_path) as shoot:
         first, second = shoot
         own = second.mixture.map
         shoot.make(mixing.set_light(first, 1, light_of(2700), Origin.set, Reach.photo))
-        shoot.make(mixing.paste([second], first.analysis, first.edit))
+        shoot.make(mixing.match([second], first.analysis, first.edit))
         both = [each.edit.lights(each.analysis.before, each.analysis.camera) for each in shoot]
         assert max(angle(*both)) < 1e-3 and second.mixture.map == own != first.mixture.map
 

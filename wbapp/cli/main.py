@@ -46,15 +46,19 @@ _FOR_PHOTOS = window, estimate, correct, sidecar, plug_in, answer_plug_in, learn
 _FOR_TRAINING = train, rooms, evaluate, study
 _COMMANDS = {each.__name__.replace("_", "-"): each for each in (*_FOR_PHOTOS, *_FOR_TRAINING)}
 _LEFT_OUT = _FOR_TRAINING if bundled_program() else ()
+_TRAINING_HELP = "\b\nFor training and scoring models:\n" + "\n".join(
+    f"  {each.__name__:10}{(each.__doc__ or '').splitlines()[0]}" for each in _FOR_TRAINING
+)
 app = typer.Typer(
     help="Gets a photo's white balance right. With no command, it opens the window.",
+    epilog=None if _LEFT_OUT else _TRAINING_HELP,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in _COMMANDS.values():
-    app.command(cls=PlainCommand, hidden=_command in (answer_plug_in, *_LEFT_OUT))(_command)
+    app.command(cls=PlainCommand, hidden=_command in (answer_plug_in, *_FOR_TRAINING))(_command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -19,7 +19,7 @@ RecipeName = Annotated[
     Option(
         metavar="NAME",
         help="any-camera, any-camera-small, same-camera, paper, paper-small, rendered, mixed, "
-        "skin, segmenter, semantic, semantic-paper or semantic-paper-small.",
+        "skin, faces, segmenter, semantic, semantic-paper or semantic-paper-small.",
     ),
 ]
 Settings = Annotated[

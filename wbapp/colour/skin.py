@@ -10,6 +10,7 @@ from wbapp.colour.camera import TYPICAL
 from wbapp.colour.chromaticity import AXES
 from wbapp.colour.spaces import LUMINANCE, Array, linear_srgb_to_lab
 
+USUAL_SKIN = np.array([0.38, -0.05])
 PREFERRED_HUE = 46.0
 """In CIELAB, for four types of skin alike (Chen, Chen, Ohta and Luo, 2013). Real skin has 60."""
 
@@ -18,11 +19,8 @@ _LEAST_AMBER, _MOST_AMBER = 0.14, 0.7
 _GREENEST, _PINKEST = np.tan(np.radians([1, -32]))
 _LIFELESS = 0.04
 """How far outside that skin looks green, blue or grey."""
-_USUAL_AMBER = 0.25, 0.52
-_PREFERRED_SLOPE = -0.18
-"""Green over amber at the preferred hue."""
-_AMBER_PER_GREEN = 5.0
-"""Lights differ so many times as much in amber as in green."""
+_PALE, _VIVID = 0.24, 0.5
+"""Of rendered skin: chroma over L* + 16, which does not depend on its brightness."""
 
 
 def hue_of(skin: Array) -> Array:
@@ -48,14 +46,11 @@ def oddness(skin: Array) -> Array:
     return lifelessness(skin) + np.maximum(skin[..., 0] - _MOST_AMBER, 0) / _LIFELESS / 2
 
 
-def step_to_preferred(skin: Array) -> Array:
-    """Return the likeliest error in the light, if this skin should have the preferred hue.
+def from_preferred(linear_srgb: Array) -> Array:
+    """Return how far rendered skin lies across the preferred hue, and how pale and vivid it is.
 
     How colourful skin is differs between people, so that counts only beyond the usual.
     """
-    amber = np.clip(skin[0], *_USUAL_AMBER)
-    too_green = skin[1] - _PREFERRED_SLOPE * amber
-    direction = np.array([-_PREFERRED_SLOPE * _AMBER_PER_GREEN**2, 1])
-    step = direction * too_green / (direction @ (-_PREFERRED_SLOPE, 1))
-    kept = np.clip(amber - step[0], _USUAL_AMBER[0], _USUAL_AMBER[1])
-    return skin - (kept, _PREFERRED_SLOPE * kept)
+    lightness, a, b = linear_srgb_to_lab(0.3 * linear_srgb / (linear_srgb @ LUMINANCE + 1e-9))
+    turned = complex(a, b) / (lightness + 16) * np.exp(-1j * np.radians(PREFERRED_HUE))
+    return np.array([turned.imag, min(turned.real - _PALE, 0), max(turned.real - _VIVID, 0)])

@@ -32,6 +32,9 @@ class Trim:
             *(tuple(each.round(_DIGITS).ravel().tolist()) for each in (chromaticity, matrix))
         )
 
+    def brighter(self, gain: float) -> "Trim":
+        return Trim(self.cast, tuple(round(gain * each, _DIGITS) for each in self.matrix))
+
     def after_removing(self, cast: Light) -> Array:
         """Return as much of the matrix as goes with this cast: with none, it changes nothing."""
         own = np.array(self.cast)

@@ -9,9 +9,10 @@ from wbapp.delivery.naming import Namer, Slot
 from wbapp.delivery.stamps import WantedExport
 from wbapp.editors.beside import File, files_beside, read_beside
 from wbapp.errors import UserError
+from wbapp.metadata.descriptions import sidecars_turn
 from wbapp.metadata.stamps import Stamp
 from wbapp.rendering.edit import Edit
-from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target
+from wbapp.rendering.options import BALANCED_DNG, SUFFIXES, ExportOptions, Target, keeps_paths
 from wbapp.shoot.finding import PhotoFile
 from wbapp.workers import jobs as decoding
 from wbapp.workers.analyser import check_unchanged
@@ -72,7 +73,11 @@ class Export:
         facts, options = job.result.analysis.facts, self._to.options
         sidecars = tuple(file for file in beside if file.path != job.path)
         unread = (file.path.name for file in read_beside(job.path, sidecars).unreadable)
+        loses_paths = facts.has_paths and not keeps_paths(
+            facts, sidecars_turn(job.path, facts), options
+        )
         return [
+            *(["Its paths from Photoshop are dropped."] if loses_paths else ()),
             *(facts.losses_as_jpeg if options.format == "jpeg" else facts.losses),
             *(f"{name} cannot be read, so what you set in it may be missing." for name in unread),
         ]

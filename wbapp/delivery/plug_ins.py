@@ -70,7 +70,8 @@ class PlugInHandOff(HandOff):
         result, plug_in = job.result, self._editor.plug_in
         assert plug_in
         plain = Balance(job.path, result.applied, result.analysis.facts)
-        if plain.rendered and plug_in.is_set_by_hand(photo) and not result.decision.edited:
+        is_unreadable = plain.rendered or photo.has("has_relative_sliders")
+        if is_unreadable and plug_in.is_set_by_hand(photo) and not result.decision.edited:
             return Status.theirs
         may = self._leeway(job, held := plug_in.held(photo, plain), batch)
         # What the editor has stands for as long as it looks the same.

@@ -10,7 +10,7 @@ from wbapp.delivery.job import Job
 from wbapp.delivery.likeness import is_chosen_exactly, look_the_same, toning, trimming
 from wbapp.edits.codec import encode
 from wbapp.estimators.methods import METHODS
-from wbapp.metadata.descriptions import sidecar_digest
+from wbapp.metadata.descriptions import sidecar_digest, sidecars_turn
 from wbapp.metadata.stamps import Stamp, digest
 from wbapp.networks.catalogue import MODELS, Weights
 from wbapp.rendering.options import ExportOptions
@@ -37,7 +37,10 @@ class WantedExport:
         self._job, self._options = job, chosen_options(options)
         identity, result = job.request.identity, job.result
         self._lights = result.edit.lights(result.analysis.before, result.analysis.camera)
-        made_from = identity.file, sidecar_digest(job.path), self._options
+        described = sidecar_digest(job.path)
+        if (turn := sidecars_turn(job.path, result.analysis.facts)) != 1:
+            described += f" turned {turn}"
+        made_from = identity.file, described, self._options
         packed = (struct.pack(_RED_AND_BLUE, red, blue) for red, _, blue in self._lights)
         self.stamp = Stamp(
             stamp=digest(made_from, _decided(job)),

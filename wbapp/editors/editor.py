@@ -55,6 +55,10 @@ class PlugIn(ABC):
     def install(self, folder: Path | None) -> str:
         """Return what the user is to do next."""
 
+    def trouble(self) -> str:
+        """Say why the plug-in would not start, if it has been installed."""
+        return ""
+
     def catalogued(self, photos: Iterable[Asked]) -> dict[Path, Catalogued]:
         return {}
 

@@ -39,11 +39,12 @@ local function read(path)
   return rows
 end
 
--- The host gives the editor's `name`, the `program` as a list of words, a temporary `folder`,
+-- The host gives the editor's `name`, the `program` as a list of words, a temporary `folder`
+-- that the program's own outranks,
 -- whether it is `on_windows`, and functions to `execute` a command and to `remove` a file.
 -- Returns a message for the user, and what is to be done to each photo.
 function exchange.ask(host, photos, in_window)
-  local request = ("%s/wbapp-%d-%d"):format(host.folder, os.time(), math.random(1000000000))
+  local request = ("%s/wbapp-%d-%d"):format(host.program.folder or host.folder, os.time(), math.random(1000000000))
   local words = {}
   for _, word in ipairs(host.program) do words[#words + 1] = quoted(word, host.on_windows) end
   words[#words + 1] = "answer-plug-in " .. host.name .. (in_window and " --window" or "")

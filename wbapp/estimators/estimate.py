@@ -9,7 +9,7 @@ from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.colour.trim import Trim
 from wbapp.photos.sample import Outline, Sample
-from wbapp.photos.skin import Skin
+from wbapp.photos.skin import Face, Skin
 from wbapp.rendering.mixture import Mixture
 
 
@@ -75,6 +75,8 @@ class Estimate:
     """Its several lights, as steps from `light`."""
     skin: Skin | None = None
     """None if it shows none, or if the method does not look for it."""
+    faces: tuple[Face, ...] = ()
+    """The largest first."""
     to_whites: tuple[float, float] = (0.0, 0.0)
     """The step in chromaticity to the light of its near-whites."""
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from wbapp.errors import UserError
 from wbapp.estimators.estimate import Estimate, Estimator
+from wbapp.estimators.lightness import keeping_lightness
 from wbapp.estimators.monochrome import reason_to_leave
 from wbapp.estimators.statistical import (
     AsShot,
@@ -66,7 +67,7 @@ METHODS = {
     "classifier": Method(
         "Classifier",
         _classifier,
-        ("classifier", "rendered", "mixed", "skin"),
+        ("classifier", "rendered", "mixed", "skin", "faces"),
         has_clusters=True,
         finds_mixtures=True,
     ),
@@ -136,7 +137,7 @@ class Estimators:
     def skin_finder(self) -> "SkinFinder":
         from wbapp.estimators.skin import SkinFinder
 
-        return SkinFinder(self.device, self.weights.path("skin"), self._encoder)
+        return SkinFinder(self.device, self.weights, self._encoder)
 
     @cached_property
     def _encoder(self) -> "Encoder":
@@ -155,14 +156,15 @@ class Estimators:
             and not estimate.note
         ]
         if asked and method.finds_mixtures:
-            skins = self.skin_finder.find(asked, [found[each].light for each in asked])
-            for sample, skin in zip(asked, skins, strict=True):
-                found[sample] = replace(found[sample], skin=skin)
+            people = self.skin_finder.find(asked, [found[each].light for each in asked])
+            for sample, (skin, faces) in zip(asked, people, strict=True):
+                found[sample] = replace(found[sample], skin=skin, faces=faces)
         if asked:
             mixed = self.mixture_finder.find(asked, [found[each] for each in asked])
             found.update(zip(asked, mixed, strict=True))
         for sample in asked if method.finds_mixtures else ():
-            found[sample] = replace(found[sample], to_whites=step_to_whites(sample, found[sample]))
+            whites = step_to_whites(sample, found[sample])
+            found[sample] = replace(keeping_lightness(sample, found[sample]), to_whites=whites)
         return [found[sample] for sample in samples]
 
     def estimate(self, method: str, samples: Sequence[Sample]) -> list[Estimate]:

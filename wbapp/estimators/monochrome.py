@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wbapp.colour.chromaticity import AXES
+from wbapp.colour.casts import unrender
+from wbapp.colour.chromaticity import AXES, rgb_to_chromaticity
 from wbapp.colour.lights import CameraLight, Light, angle
 from wbapp.photos.sample import Sample, shrink_to_square
 
@@ -14,6 +15,8 @@ _FULL_RANGE_OF_TONES = 0.09
 _AGAINST_IF_COLOURS_VARY = -7.0
 _AGAINST_IF_SHOT_IN_COLOUR = -3.0
 """Log odds. A camera in a colour style may still have copied an old print."""
+_AGAINST_IF_DEEP_BLUE, _DEEP_AND_FAINT_BLUE = -6.5, (-0.32, -0.15)
+"""The tungsten preset in daylight is far commoner than a cyanotype."""
 _FILM_STRAYS_BY_DEGREES, _LEAST_CONTRAST = 0.85, 0.35
 _FURTHEST_FROM_A_LIGHT_DEGREES = 8.0
 
@@ -41,6 +44,8 @@ def chance_of_toning(sample: Sample, seen: float) -> float:
         return 1.0
     if sample.shot_in_colour:
         seen += _AGAINST_IF_SHOT_IN_COLOUR
+    amber = rgb_to_chromaticity(unrender(sample.linear[::4, ::4]).mean((0, 1)))[0]
+    seen += np.interp(amber, _DEEP_AND_FAINT_BLUE, (_AGAINST_IF_DEEP_BLUE, 0))
     return float(1 + np.tanh(seen / 2)) / 2
 
 

@@ -140,17 +140,3 @@ def _separate_peaks(
             Peak(kind((own * (summits[index] == top)) @ centres), float(mass[top])) for top in tops
         )
     return found
-
-
-def likeliest_answers(estimate: Estimate, count: int) -> list[Peak]:
-    """Return the peaks or, if there is one only, the likeliest regions that look different."""
-    if estimate.peaks or estimate.centres is None or estimate.probabilities is None:
-        return list(estimate.peaks[:count])
-    near = degrees_between(estimate.centres) <= max(2.0, (estimate.uncertainty or 0) / 2)
-    left = estimate.probabilities.astype(float)
-    answers: list[Peak] = []
-    while len(answers) < count and (near @ left).max() >= 0.01:
-        region = left * near[(near @ left).argmax()]
-        answers.append(Peak(estimate.light.like(region @ estimate.centres), float(region.sum())))
-        left = left - region
-    return answers

@@ -1,9 +1,9 @@
-"""Finds the skin in a photo whose light has been estimated, and measures its colours."""
+"""Finds the skin and the faces in a photo whose light has been estimated, and measures them."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,11 +14,13 @@ from wbapp.colour.casts import TYPICAL_MATRIX, TYPICAL_TONE, unrender
 from wbapp.colour.chromaticity import AXES, light_to_chromaticity, rgb_to_chromaticity, to_typical
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array, linear_to_srgb
+from wbapp.estimators.faces import find_faces
+from wbapp.networks.catalogue import Weights
 from wbapp.networks.device import Device
 from wbapp.networks.encoder import Encoder
-from wbapp.networks.skin import SkinNetwork
+from wbapp.networks.skin import PeopleNetwork
 from wbapp.photos.sample import SAMPLE_SIDE, Sample, shrink_to_square
-from wbapp.photos.skin import MASK_SIDE, Patch, Skin
+from wbapp.photos.skin import MASK_SIDE, Face, Patch, Skin
 
 _LIKELY, _SURE = 0.5, 0.75
 """A patch is all that is likely to be skin, and counts if some of it surely is."""
@@ -30,11 +32,17 @@ _USUAL_KEY = 0.12
 _LEVELS = 65535
 
 
-class SkinFinder:
-    def __init__(self, device: Device, weights: Path, encoder: Encoder) -> None:
-        self._device, self._network = device, SkinNetwork.load(weights, encoder)
+class People(NamedTuple):
+    skin: Skin | None
+    faces: tuple[Face, ...]
 
-    def find(self, samples: Sequence[Sample], lights: Sequence[Light]) -> list[Skin | None]:
+
+class SkinFinder:
+    def __init__(self, device: Device, weights: Weights, encoder: Encoder) -> None:
+        self._device = device
+        self._network = PeopleNetwork(weights.path("skin"), weights.path("faces"), encoder)
+
+    def find(self, samples: Sequence[Sample], lights: Sequence[Light]) -> list[People]:
         found = []
         for sample, light in zip(samples, lights, strict=True):
             linear = shrink_to_square(sample.linear, SAMPLE_SIDE)
@@ -44,17 +52,19 @@ class SkinFinder:
             else:
                 scene = unrender(linear)
             picture = _picture(scene, is_clipped, light, sample)
-            found.append(_measured(self.chances(picture), scene, is_clipped, linear))
+            of_skin, of_faces = self._chances(picture, with_skin=True)
+            faces = find_faces(of_faces, picture, linear[..., 1], lambda x: self._chances(x)[0])
+            found.append(People(_measured(of_skin, scene, is_clipped, linear), faces))
         return found
 
-    def chances(self, picture: Array) -> Array:
-        """Map sRGB from 0 to 1 to the probability of skin, at half of its size."""
+    def _chances(self, picture: Array, *, with_skin: bool = False) -> Array:
+        """Map sRGB from 0 to 1 to the probabilities of skin and of faces, at half of its size."""
 
         @torch.inference_mode()
         def run(network: nn.Module) -> Array:
             device = next(network.parameters()).device
             encoded = torch.from_numpy(picture).to(device).permute(2, 0, 1)[None]
-            return network(encoded)[0, 0].sigmoid().cpu().numpy()
+            return network(encoded, with_skin=with_skin)[0].sigmoid().contiguous().cpu().numpy()
 
         return self._device.run(self._network, run)
 

@@ -5,30 +5,30 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from wbapp.gui.panels.answers import Answers
+from wbapp.gui.panels.section import Section
 
 _LEAST_WIDTH, _SHARE_WHEN_ENLARGED = 350, 0.55
-_PLOTS_SHARE, _ANSWERS_SHARE = 0.36, 0.24
+_PLOTS_SHARE, _ANSWERS_SHARE = 0.38, 0.24
 _ROOM_FOR_LARGE_ANSWERS = 800
-_LINES_FOR_CONTROLS, _LINES_FOR_THE_VERDICT = 20, 4
+_LINES_FOR_SMALL_ANSWERS = 5
 
 
 class Panel(QWidget):
-    def __init__(self, answers: Answers, controls: list[QWidget], advanced: QWidget) -> None:
+    """Whatever can change its height lies under the sliders, so that those never move."""
+
+    def __init__(self, answers: Answers, controls: list[QWidget], sections: list[Section]) -> None:
         super().__init__()
-        self.plots, self.advanced, self._below = QTabWidget(), advanced, QWidget()
+        self.plots, self._answers, self._sections = QTabWidget(), answers, sections
         self.plots.setAccessibleName("Plots")
-        self._answers = answers
         self._usual_sizes: list[int] = []
-        column, below = QVBoxLayout(self), QVBoxLayout(self._below)
-        scrolled = QVBoxLayout(content := QWidget())
-        for layout in (column, scrolled, below):
+        column, scrolled = QVBoxLayout(self), QVBoxLayout(content := QWidget())
+        for layout in (column, scrolled):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(5)
         column.setContentsMargins(8, 0, 8, 4)
-        for widget in (*controls, advanced):
-            below.addWidget(widget)
-        scrolled.addWidget(answers)
-        scrolled.addWidget(self._below, 1)
+        for widget in (answers, *controls, *sections):
+            scrolled.addWidget(widget)
+        scrolled.addStretch()
         self.scrolling = QScrollArea(widgetResizable=True)
         self.scrolling.setObjectName("panel")
         self.scrolling.setWidget(content)
@@ -36,42 +36,43 @@ class Panel(QWidget):
         self.scrolling.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         column.addWidget(self.plots, 1000)  # It takes all that `_share_height` allows it.
         column.addWidget(self.scrolling, 1)
-        advanced.hide()
+        for section in sections:
+            section.heading.clicked.connect(lambda _=False, own=section: self.reveal(own))
         bar = self.scrolling.verticalScrollBar()
         self.setMinimumWidth(_LEAST_WIDTH + bar.sizeHint().width() + 24)
 
     @property
     def is_enlarged(self) -> bool:
-        return self._below.isHidden()
+        return self.scrolling.isHidden()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_height()
 
+    def show_answers(self, wanted: bool) -> None:
+        """Without them, the plot has their room."""
+        self._answers.setVisible(wanted)
+        self._share_height()
+
     def _share_height(self) -> None:
         height, line = self.height(), self.fontMetrics().lineSpacing()
-        rows = 2 if height >= _ROOM_FOR_LARGE_ANSWERS and not self.is_enlarged else 1
-        answers = round(_ANSWERS_SHARE * height) if rows == 2 else 6 * line
+        rows = 2 if height >= _ROOM_FOR_LARGE_ANSWERS else 1
+        answers = round(_ANSWERS_SHARE * height) if rows == 2 else _LINES_FOR_SMALL_ANSWERS * line
         self._answers.lay_out(rows, answers)
-        plot: float = height - answers - _LINES_FOR_THE_VERDICT * line
-        if not self.is_enlarged:
-            plot = min(plot - _LINES_FOR_CONTROLS * line, _PLOTS_SHARE * height)
-        self.plots.setMaximumHeight(max(round(plot), self.plots.minimumSizeHint().height()))
+        plot = round(_PLOTS_SHARE * height) + (answers + 5) * self._answers.isHidden()
+        least = self.plots.minimumSizeHint().height()
+        self.plots.setMaximumHeight(2**20 if self.is_enlarged else max(plot, least))
 
     def enlarge(self, wanted: bool) -> None:
         splitter = self.parent()
         assert isinstance(splitter, QSplitter)
         if wanted == self.is_enlarged:
             return
-        self._below.setHidden(wanted)
+        self.scrolling.setHidden(wanted)
         self._share_height()
+        own = round(_SHARE_WHEN_ENLARGED * splitter.width())
         if wanted:
-            self._usual_sizes, own = (
-                splitter.sizes(),
-                round(_SHARE_WHEN_ENLARGED * splitter.width()),
-            )
+            self._usual_sizes = splitter.sizes()
         splitter.setSizes([splitter.width() - own, own] if wanted else self._usual_sizes)
 
-    def show_advanced(self, wanted: bool) -> None:
-        self.advanced.setVisible(wanted)
-        if wanted:
-            QTimer.singleShot(0, self, lambda: self.scrolling.ensureWidgetVisible(self.advanced))
+    def reveal(self, section: Section) -> None:
+        QTimer.singleShot(0, self, lambda: self.scrolling.ensureWidgetVisible(section, 0, 0))

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QColor, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
-    QHBoxLayout,
+    QAbstractSpinBox,
     QLineEdit,
     QMainWindow,
     QMessageBox,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from wbapp.editors import all_editors
 from wbapp.errors import StoreError
 from wbapp.gui import theme
 from wbapp.gui.actions.commands import Commands
@@ -30,9 +31,10 @@ from wbapp.gui.browser.thumbnails import Thumbnails
 from wbapp.gui.deliver.deliveries import Deliveries
 from wbapp.gui.model.charts import Charts
 from wbapp.gui.model.editing import Editing
+from wbapp.gui.model.review import Review
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.panel import Panel
-from wbapp.gui.panels.answers import Answers
+from wbapp.gui.panels.answers import Answers, Verdict
 from wbapp.gui.panels.arrival import Arrival
 from wbapp.gui.panels.controls import Controls
 from wbapp.gui.panels.details import Advanced, shot_details
@@ -40,9 +42,14 @@ from wbapp.gui.panels.histogram import Histogram
 from wbapp.gui.panels.lights import Lights
 from wbapp.gui.panels.notices import Banner, Welcome
 from wbapp.gui.panels.offers import Offers
+from wbapp.gui.panels.section import Section
+from wbapp.gui.panels.taste import LookControls, ToneControls
 from wbapp.gui.plots.light_plot import LightPlot
 from wbapp.gui.plots.shoot_plot import ShootPlot
 from wbapp.gui.plots.time_plot import TimePlot
+from wbapp.gui.review.bar import ReviewBar
+from wbapp.gui.review.followers import Followers
+from wbapp.gui.review.page import PhotoPage
 from wbapp.gui.viewer.display import Display
 from wbapp.gui.viewer.picture import Picture
 from wbapp.gui.viewer.reference import Reference
@@ -88,9 +95,8 @@ class Window(QMainWindow):
         self.picture, self.histogram = Picture(), Histogram()
         self.display = Display(self.picture, workspace, editing)
         self.arrival = Arrival(workspace, self.display)
-        self.plot, self.shoot_plot = LightPlot(workspace, editing), ShootPlot(workspace, editing)
-        self.answers = Answers(workspace, editing, self.display)
-        self.controls, self.lights = Controls(workspace, editing), Lights(workspace, editing)
+        self.plot = LightPlot(workspace, editing, self.display)
+        self.shoot_plot = ShootPlot(workspace, editing)
         self.thumbnails = Thumbnails(workspace, self.display)
         self.filmstrip = Filmstrip(workspace, editing, self.thumbnails)
         self.charts, self.time_plot = Charts(workspace), TimePlot(workspace, editing)
@@ -100,11 +106,18 @@ class Window(QMainWindow):
         )
         self.grid_options = GridOptions(self.grid)
         self.reference = Reference(workspace, editing, self.display)
-        self.offers, self.views = Offers(workspace, editing, self.charts), QStackedWidget()
-        self.deliveries, self.advanced = Deliveries(workspace), Advanced(workspace, editing)
-        below = [self.offers, self.lights, self.controls, self.histogram]
-        self.panel = Panel(self.answers, below, self.advanced)
-        self.plots = self.panel.plots
+        self.views, self.deliveries = QStackedWidget(), Deliveries(workspace)
+        self.review = Review(workspace, editing)
+        self.review_bar = ReviewBar(workspace, self.review)
+        self.page = PhotoPage(
+            workspace,
+            self.review,
+            [self.reference, self.picture],
+            self.filmstrip,
+            Answers(workspace, editing, self.display, is_numbered=True),
+            Followers(workspace, editing, self.review, self.thumbnails),
+        )
+        self._make_panel()
         parts = Parts(
             self,
             workspace,
@@ -115,6 +128,8 @@ class Window(QMainWindow):
             self.views,
             self.grid,
             self.panel,
+            self.review,
+            self.page,
             self.deliveries,
         )
         self.commands = Commands(parts)
@@ -122,9 +137,32 @@ class Window(QMainWindow):
         self.status, self.last_change, self.readout = (theme.plain_label() for _ in range(3))
         self._counting = QTimer(self, singleShot=True, interval=300)
         self._last_shown: object = None
+        self._was_reviewing, self._usual_comparison = False, settings.comparison
         self._lay_out()
         self._connect()
         self._restore(settings)
+
+    def _make_panel(self) -> None:
+        workspace, editing, settings = self.workspace, self.editing, self.workspace.settings
+        self.answers = Answers(workspace, editing, self.display)
+        self.verdict, self.controls = Verdict(workspace, editing), Controls(workspace, editing)
+        self.offers, self.lights = (
+            Offers(workspace, editing, self.charts),
+            Lights(workspace, editing),
+        )
+        self.look, self.tone = LookControls(workspace, editing), ToneControls(workspace, editing)
+        self.advanced = Advanced(workspace, editing)
+        self.sections = {
+            "look": Section("Look", settings, self.look),
+            "mixed": Section("Mixed light", settings, self.lights),
+            "tone": Section("Tone", settings, self.tone, self.histogram),
+            "method": Section("Method", settings, self.advanced),
+        }
+        for name, part in (("look", self.look), ("mixed", self.lights), ("tone", self.tone)):
+            part.described.connect(self.sections[name].remark)
+        in_view = [self.verdict, self.controls, self.offers]
+        self.panel = Panel(self.answers, in_view, list(self.sections.values()))
+        self.plots = self.panel.plots
 
     def _lay_out(self) -> None:
         actions, corner = self.menus.actions, QToolBar(iconSize=QSize(15, 15))
@@ -136,16 +174,14 @@ class Window(QMainWindow):
         self.plots.setCornerWidget(corner)
         self.controls.set_picker_actions(actions["picker"], actions["skin_picker"])
         self.lights.add_tools(actions)
+        self.review_bar.use_actions(actions)
         self.splitter = QSplitter(childrenCollapsible=False)
-        pair = QHBoxLayout(pictures := QWidget())
-        pair.setContentsMargins(0, 0, 0, 0)
-        pair.setSpacing(0)
-        pair.addWidget(self.reference, 1)
-        pair.addWidget(self.picture, 1)
-        self.views.addWidget(_column(pictures, self.filmstrip, grows=pictures))
+        self.views.addWidget(self.page)
         self.views.addWidget(_column(self.grid, self.grid_options, grows=self.grid))
         self.menus.add_photo_menu(self.grid, self.filmstrip)
-        self.splitter.addWidget(_column(self.filters, self.views, grows=self.views))
+        self.splitter.addWidget(
+            _column(self.review_bar, self.filters, self.views, grows=self.views)
+        )
         self.splitter.addWidget(self.panel)
         self.splitter.setStretchFactor(0, 5)
         self.splitter.setStretchFactor(1, 2)
@@ -180,9 +216,10 @@ class Window(QMainWindow):
         workspace.opened.connect(self._save_settings)
         for signal in (workspace.shown, workspace.selection_changed, self.deliveries.busy_changed):
             signal.connect(self.menus.refresh)
+        self.review.changed.connect(self._review_changed)
         self.deliveries.finished.connect(self.banner.say)
         self.display.drawn.connect(self.histogram.show_frame)
-        for field in self.controls.findChildren(QLineEdit):  # So that the arrows step again.
+        for field in self.panel.findChildren(QLineEdit):  # So that the arrows step again.
             field.returnPressed.connect(self.picture.setFocus, Qt.ConnectionType.QueuedConnection)
         self.picture.pointed_at.connect(self._show_colour)
         self.picture.moved.connect(self._counting.start)
@@ -206,6 +243,9 @@ class Window(QMainWindow):
         own = self.workspace.settings.monitor_profile
         self.commands.use_profile(Path(own) if own else None)
         self.windowHandle().screenChanged.connect(self._screen_changed)
+        for editor in all_editors():
+            if trouble := editor.plug_in and editor.plug_in.trouble():
+                self.banner.say(trouble)
         if paths:
             self.workspace.open(paths)
         else:
@@ -262,7 +302,24 @@ class Window(QMainWindow):
             if (focused := self.focusWidget()) and self.panel.isAncestorOf(focused):
                 (self.grid if self.views.currentIndex() else self.picture).setFocus()
 
+    def _review_changed(self) -> None:
+        is_under_way = self.review.is_under_way
+        if is_under_way != self._was_reviewing:
+            self._was_reviewing = is_under_way
+            self.panel.show_answers(not is_under_way)
+            self.picture.set_tool(None)
+            # A balance is judged on the whole photo.
+            if is_under_way:
+                self._usual_comparison = self.picture.comparison
+                self.views.setCurrentIndex(0)
+                self.picture.setFocus()
+            self.picture.set_comparison("after" if is_under_way else self._usual_comparison)
+        self.filters.setVisible(len(self.workspace.shoot) > 1 and not is_under_way)
+        self.menus.refresh()
+
     def _view_changed(self) -> None:
+        if self.views.currentIndex() and self.review.is_under_way:
+            self.review.close()
         self.menus.refresh()
         self.grid.scroll_to_current()
         (self.grid if self.views.currentIndex() else self.picture).setFocus()
@@ -283,8 +340,6 @@ class Window(QMainWindow):
         many = len(self.workspace.shoot) > 1
         for tab in (1, 2):
             self.plots.setTabVisible(tab, many)
-        self.filmstrip.setVisible(many)
-        self.filters.setVisible(many)
         self.views.setCurrentIndex(0)
         self.picture.zoom_to(None)
         self.picture.setFocus()
@@ -308,8 +363,8 @@ class Window(QMainWindow):
             parts.append(f"{entries.index(entry) + 1} of {len(entries)}")
             if len(scene := self.workspace.shoot.scene_of(entry)) > 1:
                 parts.append(f"scene {entry.scene}, of {counted(len(scene))}")
-            if doubtful := sum(each.needs_a_look for each in entries):
-                parts.append(f"{doubtful} worth a look (N)")
+            if doubtful := len(self.review.steps):
+                parts.append(f"{counted(doubtful, 'light')} to review (N)")
         if loaded:
             facts, zoom = loaded.overview.facts, self.picture.view.zoom
             parts += [
@@ -324,7 +379,13 @@ class Window(QMainWindow):
         self.readout.setText(text or "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        is_typing = isinstance(self.focusWidget(), QAbstractSpinBox)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if not (is_typing or event.isAutoRepeat()):
+                self.review_bar.go_ahead()
+        elif event.key() == Qt.Key.Key_Escape:
+            if self.banner.isHidden() and not (self.picture.tool or is_typing):
+                self.review.close()
             self.banner.hide()
             self.picture.set_tool(None)
             self.picture.setFocus()
@@ -350,10 +411,12 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.panel.enlarge(False)
+        self.review.close()
         self._save_settings()
         self._counting.stop()
         plots, pictures = (self.shoot_plot, self.time_plot), (self.thumbnails, self.reference)
-        for part in (self.deliveries, self.answers, self.commands, self.charts, *plots, *pictures):
+        previews = self.answers, self.page.answers, self.plot.tiles, self.review
+        for part in (self.deliveries, self.commands, self.charts, *previews, *plots, *pictures):
             part.stop()
         self.display.close()
         self.workspace.close()

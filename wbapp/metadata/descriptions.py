@@ -1,6 +1,7 @@
 """The XMP that describes a photo: its rating, keywords, caption, rights and faces."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
@@ -13,6 +14,7 @@ from wbapp.metadata import jpeg
 from wbapp.metadata.stamps import Stamp, digest
 from wbapp.metadata.xmp import DC, RDF, WBAPP, XMP, Element, Xmp, get, namespace, put
 from wbapp.photos.kinds import RAW_SUFFIXES
+from wbapp.photos.photo import Facts, turn_between
 
 FLAG_KEYWORD = "wbapp: worth a look"
 LARGEST_SIDECAR = 200 * 2**20
@@ -41,15 +43,37 @@ _LOCAL_PATH = re.compile(
     r"(^|[\s\"'(=])(file:/|[A-Za-z]:[\\/]|\\\\\w|~/|/(Users|home|Volumes|mnt|media|run|tmp|var)/)"
 )
 _PATHS_NAME = re.compile("(file|folder|original|raw)path|lastURL", re.IGNORECASE)
-_RIGHTS = re.compile(
-    r"\{[^}]*/(elements/1\.1/\}(creator|rights)$|xap/1\.0/rights/|photoshop/1\.0/\}Credit$)"
-)
 _PANORAMA = "{http://ns.google.com/photos/1.0/panorama/}"
 _PANORAMAS_PIXELS = (
     *("CroppedAreaImageWidth", "CroppedAreaImageHeight", "CroppedAreaLeft", "CroppedAreaTop"),
     *("FullPanoWidth", "FullPanoHeight"),
 )
-_POSITION_NAME = re.compile("gps|latitude|longitude|longtitude|altitude", re.IGNORECASE)
+_PANORAMAS_VIEW = (
+    *("ProjectionType", "UsePanoramaViewer", "InitialHorizontalFOVDegrees"),
+    *(f"InitialView{each}Degrees" for each in ("Heading", "Pitch", "Roll")),
+    *("PosePitchDegrees", "PoseRollDegrees", *(f"{each}Pixels" for each in _PANORAMAS_PIXELS)),
+)
+_TERMS = "Marked", "UsageTerms", "WebStatement", "Owner", "Certificate"
+_RIGHTS_AND_PROJECTION = {
+    *(f"{DC}creator", f"{DC}rights", f"{PHOTOSHOP}Credit"),
+    *(f"{{http://ns.adobe.com/xap/1.0/rights/}}{each}" for each in _TERMS),
+    *(_PANORAMA + each for each in _PANORAMAS_VIEW),
+}
+_POSITION_NAME = re.compile(
+    "gps|latitude|longitude|longtitude|altitude|coordinate|footprint|elevation|PoseHeading",
+    re.IGNORECASE,
+)
+_ORIENTATION = "{http://ns.adobe.com/tiff/1.0/}Orientation"
+# Other programs' copies of a property, which would go on saying what a sidecar has put right.
+_REPEATED_IN = {
+    f"{DC}subject": "hierarchicalSubject|weightedFlatSubject|TagsList|LastKeyword(XMP|IPTC)"
+    "|CatalogSets|categories|Keywords",
+    f"{DC}description": "ImageDescription|notes",
+    f"{DC}title": "caption",
+    f"{DC}creator": "Artist",
+    f"{DC}rights": "Copyright",
+    f"{XMP}Rating": "Rating",
+}
 _POSITION_KEYWORD = re.compile(r"(^|\|)\s*(geo:\w+\s*=|geotagged\s*$)", re.IGNORECASE)
 
 
@@ -102,9 +126,20 @@ class Description(Xmp):
 
     def keep_rights_alone(self) -> None:
         """A panorama's projection stays too, since it cannot be shown without."""
-        for name in self.names():
-            if not (_RIGHTS.match(name) or name.startswith(_PANORAMA)):
-                self.remove(name)
+        self.keep_alone(_RIGHTS_AND_PROJECTION.__contains__)
+
+    def keep_alone(self, may_stay: Callable[[str], bool]) -> None:
+        for name in filterfalse(may_stay, self.names()):
+            self.remove(name)
+
+    def correct_by(self, sidecar: "Description") -> None:
+        """Take its properties, and drop the copies of those that it has changed."""
+        for name in set(sidecar.names()) & _REPEATED_IN.keys():
+            if sidecar.text(name) != self.text(name):
+                copies = re.compile(rf".*\}}({_REPEATED_IN[name]})$")
+                for each in filter(copies.match, self.names()):
+                    self.remove(each)
+        self.take_from(sidecar)
 
     def scale_panorama(self, across: float, down: float) -> None:
         for part in _PANORAMAS_PIXELS:
@@ -270,6 +305,17 @@ def sidecars_description(photo: Path) -> Description:
     return merged
 
 
+def sidecars_turn(photo: Path, facts: Facts) -> int:
+    """Return how an editor has turned the upright picture, in EXIF's numbering."""
+    for path in reversed(sidecar_paths(photo)):
+        with suppress(OSError):
+            if (stated := (parsed(path.read_bytes())[_ORIENTATION] or "").strip()) in set(
+                "12345678"
+            ):
+                return turn_between(facts.orientation, int(stated))
+    return 1
+
+
 def sidecar_digest(photo: Path) -> str:
     """Return a digest of all that an export takes from sidecars, or nothing if it takes none."""
     facts = sidecars_description(photo).statements()
@@ -287,6 +333,7 @@ def inherited_xmp(photo: Path | None, content: bytes, original: exiv2.Image | No
     description = Description(None)
     for part in parts:
         part.drop_stale()
-    for part in (*parts, *(read_sidecars(photo) if photo else ())):
         description.take_from(part)
+    for sidecar in read_sidecars(photo) if photo else ():
+        description.correct_by(sidecar)
     return description

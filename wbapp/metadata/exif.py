@@ -16,9 +16,14 @@ _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
 _ZONE = re.compile(r"([+-])([01][0-9]):?([0-5][0-9])")
 _MAKERS_BALANCE_MODES = (
     *("Exif.CanonSi.WhiteBalance", "Exif.Nikon3.WhiteBalance", "Exif.Fujifilm.WhiteBalance"),
-    *("Exif.Sony1.WhiteBalance", "Exif.Sony2.WhiteBalance", "Exif.OlympusCs.WhiteBalance"),
+    *("Exif.Sony1.WhiteBalance", "Exif.Sony2.WhiteBalance"),
     *("Exif.Panasonic.WhiteBalance", "Exif.Pentax.WhiteBalance"),
 )
+# exiv2 has no name for these, or one that suits a typed temperature too.
+_MEASURED_NUMBERS = {
+    "Exif.OlympusCs.WhiteBalance": ("256", "257", "258", "259"),
+    "Exif.Panasonic.WhiteBalance": ("14", "15"),
+}
 _MEASURED = re.compile(r"custom|preset|one touch|manual( ?[0-9])?$", re.IGNORECASE)
 
 
@@ -88,6 +93,8 @@ def utc_offset(text: str) -> float | None:
 
 def _was_measured(image: exiv2.Image | None) -> bool:
     """Only maker notes say, and each maker has a word of its own."""
+    if any(exif_text(image, key) in numbers for key, numbers in _MEASURED_NUMBERS.items()):
+        return True
     exif = image.exifData() if image else {}
     names = (exif[key].print(exif) for key in _MAKERS_BALANCE_MODES if key in exif)
     return any(_MEASURED.match(str(name).strip()) for name in names)

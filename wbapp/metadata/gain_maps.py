@@ -7,10 +7,15 @@ import struct
 from typing import NamedTuple
 
 from wbapp.metadata import jpeg
-from wbapp.metadata.descriptions import Description
+from wbapp.metadata.descriptions import Description, parsed
+from wbapp.metadata.xmp import namespace
 
 _ADOBES, _ISOS = b"http://ns.adobe.com/hdr-gain-map/1.0/", b"urn:iso:std:iso:ts:21496:-1\0"
-_KEPT = b"http://ns.adobe.com/xap/1.0/\0", _ISOS, b"ICC_PROFILE\0"
+_XMP, _KEPT = b"http://ns.adobe.com/xap/1.0/\0", (_ISOS, b"ICC_PROFILE\0")
+# Some readers look for these very prefixes.
+_GAINS = namespace("hdrgm", _ADOBES.decode())
+namespace("Container", "http://ns.google.com/photos/1.0/container/")
+namespace("Item", "http://ns.google.com/photos/1.0/container/item/")
 _MOST_PICTURES = 4
 _PRIMARY_JPEG = 0x030000
 _DIRECTORY = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -37,7 +42,7 @@ class GainMap(NamedTuple):
             if end is None or (start := content.find(b"\xff\xd8\xff", end)) < 0:
                 return None
             content = content[start:]
-            description = jpeg.segments_named(content, _KEPT)
+            description = _gains_alone(content) + jpeg.segments_named(content, _KEPT)
             if (_ADOBES in description or _ISOS in description) and jpeg.picture_end(content):
                 return cls(jpeg.bare_picture(content), description)
         return None
@@ -58,6 +63,13 @@ class GainMap(NamedTuple):
         # Offsets count from the list's own header, which lies after its marker, length and name.
         listed = _picture_list(length, len(own), length - position - 8)
         return jpeg.with_segments(primary, listed) + own
+
+
+def _gains_alone(picture: bytes) -> bytes:
+    """Return its XMP as a segment, without the place or whatever else a program has put there."""
+    xmp = parsed(next(iter(jpeg.bodies_named(picture, _XMP)), b"").rstrip(b"\0"))
+    xmp.keep_alone(lambda name: name.startswith(_GAINS))
+    return jpeg.segment(0xE1, _XMP + xmp.to_bytes()) if xmp.names() else b""
 
 
 def _picture_list(first_length: int, second_length: int, second_offset: int) -> bytes:

@@ -20,15 +20,16 @@ from wbapp.metadata.descriptions import (
 )
 from wbapp.metadata.exif import described, exif_text, read_metadata
 from wbapp.metadata.gain_maps import GainMap
+from wbapp.metadata.legacy import correct_descriptions
 from wbapp.metadata.stamps import Stamp, sealed
 from wbapp.metadata.xmp import EXIF
-from wbapp.photos.photo import Facts
+from wbapp.photos.photo import Facts, upright_size
 
 # Copied wholesale, EXIF would make an export look like a RAW, turn it twice, and bring along an
 # uncorrected thumbnail.
 _KEPT_EXIF = re.compile(
     r"Exif\.(Image\.(Make|Model|Artist|Copyright|DateTime\w*|ImageDescription|Rating\w*|XP\w+"
-    r"|[XY]Resolution|ResolutionUnit)$|GPSInfo\.|Photo\.(?!MakerNote|Pixel[XY]Dimension"
+    r")$|GPSInfo\.|Photo\.(?!MakerNote|Pixel[XY]Dimension"
     r"|InteroperabilityTag|CFAPattern|ColorSpace|Gamma|ComponentsConfiguration"
     r"|Subject(Area|Location)|0x))"
 )
@@ -38,6 +39,7 @@ _RIGHTS = {
 }
 _TIFF = "{http://ns.adobe.com/tiff/1.0/}"
 _NIKON_LENS = "Exif.Nikon3.Lens", "Exif.Nikon2.0x0084", "Exif.Nikon1.0x0084"
+_INCH = 2
 _MOST_XMP_IN_A_SEGMENT = 60_000
 
 
@@ -49,6 +51,9 @@ class Inheritance:
     keep_position: bool = True
     turned: bool = True
     """The export's pixels are upright. Otherwise they lie as the source's do."""
+    turn: int = 1
+    """How a sidecar turns the upright picture, in EXIF's numbering."""
+    density: float | None = None
     label: str = ""
     """A colour label, for a photo that has none."""
     copyright_only: bool = False
@@ -74,6 +79,13 @@ def with_metadata(
         description.keep_rights_alone()
     else:
         _inherit_all(image, original, description, heir)
+    correct_descriptions(image, sidecars_description(heir.source), description)
+    if heir.density:
+        for axis in "XY":
+            exif[f"Exif.Image.{axis}Resolution"] = f"{round(heir.density * 100)}/100"
+        exif["Exif.Image.ResolutionUnit"] = _INCH
+    if heir.turn != 1 and not space:
+        exif["Exif.Image.Orientation"] = heir.turn
     if not heir.turned and orientation.isdecimal():
         exif["Exif.Image.Orientation"] = int(orientation)
     if "Exif.Photo.ExifVersion" not in exif:
@@ -86,10 +98,12 @@ def with_metadata(
 
     description.drop_local_paths()
     if heir.turned:
-        width, height = heir.facts.size
+        width, height = upright_size(*heir.facts.size, heir.turn if space else 1)
         description.scale_panorama(image.pixelWidth() / width, image.pixelHeight() / height)
     if heir.turned and orientation.isdecimal():
         description.turn_regions(int(orientation))
+    if heir.turn != 1 and space:
+        description.turn_regions(heir.turn)
     if heir.label:
         description.flag(heir.label)
     overflow = b""

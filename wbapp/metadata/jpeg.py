@@ -50,6 +50,14 @@ def segments_named(content: bytes, names: tuple[bytes, ...]) -> bytes:
     return b"".join(content[a:b] for _, a, b in metadata if content.startswith(names, a + 4))
 
 
+def bodies_named(content: bytes, name: bytes) -> list[bytes]:
+    """Return what follows the name, in each segment that begins with it."""
+    metadata = takewhile(lambda each: each[0] != _START_OF_SCAN, _segments(content))
+    return [
+        content[a + 4 + len(name) : b] for _, a, b in metadata if content.startswith(name, a + 4)
+    ]
+
+
 def end_of_metadata(content: bytes) -> int:
     return next(start for marker, start, _ in _segments(content) if marker < _APP0)
 
@@ -59,8 +67,12 @@ def with_segments(content: bytes, segments: bytes) -> bytes:
     return content[:offset] + segments + content[offset:]
 
 
+def segment(marker: int, body: bytes) -> bytes:
+    return bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body
+
+
 def app2(body: bytes) -> bytes:
-    return b"\xff\xe2" + (len(body) + 2).to_bytes(2) + body
+    return segment(0xE2, body)
 
 
 def bare_picture(content: bytes) -> bytes:
@@ -95,6 +107,6 @@ def with_extended_xmp(content: bytes, packet: bytes) -> bytes:
         heading + offset.to_bytes(4) + packet[offset : offset + _EXTENSION_BYTES]
         for offset in range(0, len(packet), _EXTENSION_BYTES)
     )
-    added = b"".join(b"\xff\xe1" + (len(body) + 2).to_bytes(2) + body for body in bodies)
+    added = b"".join(segment(_APP1, body) for body in bodies)
     offset = next(start for marker, start, _ in _segments(content) if marker not in (_APP0, _APP1))
     return content[:offset] + added + content[offset:]

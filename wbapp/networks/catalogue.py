@@ -17,6 +17,7 @@ MODELS = {
     "rendered": "the classifier for rendered photos",
     "mixed": "the model for mixed light",
     "skin": "the skin finder",
+    "faces": "the skin finder's faces",
     "segmenter": "the segmenter",
     "semantic": "the semantic model",
 }

@@ -1,6 +1,7 @@
 """Runs networks on a GPU where there is one, and carries on with the CPU if it fails."""
 
 import copy
+import os
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -26,6 +27,7 @@ class Device:
     def __init__(self, wanted: str, tell: Callable[[str], None]) -> None:
         self._tell = tell
         self._copies: dict[nn.Module, nn.Module] = {}
+        wanted = os.environ.get("WBAPP_DEVICE", wanted) if wanted == "auto" else wanted
         self.kind = "cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu"
         if wanted == "auto" and torch.backends.mps.is_available():
             self.kind = "mps"

@@ -1,8 +1,9 @@
-"""The network that finds skin: a small decoder on the shared, frozen encoder."""
+"""The network that finds skin, or faces: a small decoder on the shared, frozen encoder."""
 
 from itertools import pairwise
 from pathlib import Path
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -41,19 +42,36 @@ class _Decoder(nn.Module):
 class SkinNetwork(nn.Module):
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.encoder, self.decoder = encoder, _Decoder()
+        self.encoder, self.decoder, self.kind = encoder, _Decoder(), "skin"
 
     @classmethod
-    def load(cls, path: Path, encoder: Encoder) -> "SkinNetwork":
+    def load(cls, path: Path, encoder: Encoder, kind: str = "skin") -> "SkinNetwork":
         network = cls(encoder)
-        restore(network.decoder, load_weights(path, "skin")[1], path)
+        restore(network.decoder, load_weights(path, kind)[1], path)
         return network.eval()
 
     def save(self, path: Path) -> None:
-        save_weights(path, "skin", {}, self.decoder)
+        save_weights(path, self.kind, {}, self.decoder)
 
     def forward(self, encoded: Tensor) -> Tensor:
         """Map sRGB from 0 to 1, whose sides divide by 32, to logits at half of its size."""
         with half_precision(encoded.device.type, wanted=self.training, on_cpu=True):
             pyramid = self.encoder.pyramid(encoded)
         return self.decoder([each.float() for each in pyramid])
+
+
+class PeopleNetwork(nn.Module):
+    """Both decoders on one run of the encoder."""
+
+    def __init__(self, skin: Path, faces: Path, encoder: Encoder) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.skin = SkinNetwork.load(skin, encoder).decoder
+        self.faces = SkinNetwork.load(faces, encoder, "faces").decoder
+        self.eval()
+
+    def forward(self, encoded: Tensor, *, with_skin: bool) -> Tensor:
+        """Return logits whose last channel is for faces."""
+        pyramid = self.encoder.pyramid(encoded)
+        decoders = (self.skin, self.faces) if with_skin else (self.faces,)
+        return torch.cat([decoder(pyramid) for decoder in decoders], 1)

@@ -144,6 +144,8 @@ class Facts:
     """Those of the `losses` that a JPEG has too."""
     retimed_by: float = 0.0
     """The seconds by which a sidecar has moved `taken`."""
+    has_paths: bool = False
+    """Photoshop has drawn outlines on it, such as a clipping path."""
     is_from_camera: bool = False
     """It is rendered, and by its camera alone."""
 
@@ -198,6 +200,13 @@ def reoriented(pixels: Array, was: int, now: int) -> Array:
     """Turn what was drawn on the upright photo, after its file got another orientation."""
     as_stored = upright(pixels, {6: 8, 8: 6}.get(was, was))
     return upright(as_stored, now)
+
+
+def turn_between(was: int, now: int) -> int:
+    """Return the orientation that takes a picture from upright by one to upright by the other."""
+    probe = np.arange(6, dtype=np.uint8).reshape(2, 3)
+    wanted = reoriented(probe, was, now)
+    return next(each for each in range(1, 9) if np.array_equal(upright(probe, each), wanted))
 
 
 def upright_size(width: int, height: int, orientation: int) -> tuple[int, int]:

@@ -26,6 +26,16 @@ class Patch(NamedTuple):
     """Under mixed light: the step from the photo's estimate to the light on it."""
 
 
+class Face(NamedTuple):
+    box: tuple[float, float, float, float]
+    level: float
+    """These are as a patch's."""
+
+    @property
+    def width(self) -> float:
+        return self.box[2] - self.box[0]
+
+
 @dataclass(frozen=True, eq=False)
 class Skin:
     packed: bytes
@@ -56,9 +66,3 @@ class Skin:
         colours = np.array([patch.colour for patch in self.patches])
         shares = np.array([patch.share for patch in self.patches]) * np.isfinite(colours[:, 0])
         return shares @ np.nan_to_num(colours) / shares.sum() if shares.any() else colours[0]
-
-    @property
-    def face(self) -> Patch:
-        """Of the larger patches, the highest that the frame does not cut: that is a head."""
-        large = (patch for patch in self.patches if patch.share > self.patches[0].share / 3)
-        return min(large, key=lambda patch: (0 in patch.box or 1 in patch.box[:3], patch.box[1]))

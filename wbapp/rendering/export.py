@@ -2,6 +2,8 @@
 
 import io
 import os
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,13 +17,16 @@ from wbapp.colour.spaces import Array
 from wbapp.decoding.read import plain_errors
 from wbapp.errors import UserError, describe
 from wbapp.metadata import jpeg
+from wbapp.metadata.descriptions import sidecars_turn
+from wbapp.metadata.exif import read_metadata
 from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.inherit import Inheritance, with_metadata
+from wbapp.metadata.printing import density_of, jpeg_for_print, paths_of
 from wbapp.photos.photo import Photo, Pictures, RawColour, resize, upright
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.linear_dng import linear_dng, other_camera
 from wbapp.rendering.lossless import png_bytes, tiff_bytes
-from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target
+from wbapp.rendering.options import LINEAR_DNG, ExportOptions, Target, keeps_paths
 from wbapp.rendering.render import render
 from wbapp.system.atomic import write_whole
 
@@ -31,36 +36,50 @@ _LONGEST_JPEG_SIDE = 65_500
 def export(
     source: Path, opened: Pictures, edit: Edit, target: Target, options: ExportOptions
 ) -> None:
-    heir = Inheritance(source, opened.content, opened.facts, options.gps, label=target.label)
-    facts = opened.facts
+    facts, original = opened.facts, read_metadata(opened.content)
+    turn, density = sidecars_turn(source, facts), density_of(opened.content, original)
+    paths = paths_of(opened.content, original) if keeps_paths(facts, turn, options) else b""
     keeps_gain_map = options.format == "jpeg" and facts.losses != facts.losses_as_jpeg
     gain_map = GainMap.find(opened.content) if keeps_gain_map else None
-    heir = replace(heir, copyright_only=options.copyright_only, gain_map=gain_map)
-    space = _output_space(opened.thumbnail, options)
-    if encoded := _as_it_is(opened, edit, options, space):
-        heir = replace(heir, turned=False)
+    heir = Inheritance(
+        source,
+        opened.content,
+        facts,
+        options.gps,
+        turn=turn,
+        density=density,
+        label=target.label,
+        copyright_only=options.copyright_only,
+        gain_map=gain_map,
+    )
+    space: Space | None = _output_space(opened.thumbnail, options)
+    encoded: bytes | memoryview
+    if space and turn == 1 and (same := _as_it_is(opened, edit, options, space)):
+        heir, encoded = replace(heir, turned=False), jpeg_for_print(same, density, paths)
     else:
         with plain_errors():
             photo = opened.photo(options.longest_side, to_keep=True)
         if options.format == LINEAR_DNG:
-            encoded = linear_dng(photo, edit, facts)
+            space, encoded = None, linear_dng(photo, edit, facts)
             heir = replace(heir, other_camera=other_camera(photo, facts))
             del photo
-            write_export(target, with_metadata(encoded, heir, None, target.stamp))
-            return
-        space, alpha = _output_space(photo, options), photo.alpha
-        if gain_map:
-            heir = replace(heir, gain_map=_fitted(gain_map, facts.orientation, photo.size))
-        pixels = render(photo, edit, space, 8 if options.format == "jpeg" else 16, finish=True)
-        del photo
-        encoded = _encode(pixels, alpha, options)
-        del pixels
+        else:
+            space, alpha = _output_space(photo, options), photo.alpha
+            if gain_map:
+                turns = facts.orientation, turn
+                heir = replace(heir, gain_map=_fitted(gain_map, turns, photo.size))
+            pixels = render(photo, edit, space, 8 if options.format == "jpeg" else 16, finish=True)
+            del photo
+            alpha = None if alpha is None else upright(alpha, turn)
+            encoded = _encode(upright(pixels, turn), alpha, options, density, paths)
+            del pixels
     write_export(target, with_metadata(encoded, heir, space, target.stamp))
+    if facts.taken is None:  # Its file's date is all that says when it was taken.
+        with suppress(OSError):
+            os.utime(target.path, ns=(time.time_ns(), source.stat().st_mtime_ns))
 
 
-def _as_it_is(
-    opened: Pictures, edit: Edit, options: ExportOptions, space: Space
-) -> bytes | memoryview | None:
+def _as_it_is(opened: Pictures, edit: Edit, options: ExportOptions, space: Space) -> bytes | None:
     """Return a JPEG's own picture if nothing is to change, since compressing it again would."""
     photo = opened.thumbnail
     unchanged = edit.changes_nothing(photo.before, photo.camera) and photo.colour == space
@@ -79,14 +98,14 @@ def _as_it_is(
     return jpeg.bare_picture(content) if fits else None
 
 
-def _fitted(gain_map: GainMap, orientation: int, size: tuple[int, int]) -> GainMap:
+def _fitted(gain_map: GainMap, turns: tuple[int, int], size: tuple[int, int]) -> GainMap:
     """Return it upright, and no larger than the picture."""
     with plain_errors():
         gains = imagecodecs.jpeg8_decode(gain_map.picture)
-    if orientation == 1 and max(gains.shape) <= max(size):
+    if turns == (1, 1) and max(gains.shape) <= max(size):
         return gain_map
-    gains = upright(gains, orientation)
-    gains = resize(gains, *size) if max(gains.shape) > max(size) else gains
+    gains = upright(gains, turns[0])
+    gains = upright(resize(gains, *size) if max(gains.shape) > max(size) else gains, turns[1])
     return gain_map._replace(picture=bytes(imagecodecs.jpeg8_encode(gains, 95, subsampling="444")))
 
 
@@ -111,7 +130,9 @@ def _output_space(photo: Photo, options: ExportOptions) -> Space:
     return photo.colour
 
 
-def _encode(pixels: Array, alpha: Array | None, options: ExportOptions) -> bytes | memoryview:
+def _encode(
+    pixels: Array, alpha: Array | None, options: ExportOptions, density: float | None, paths: bytes
+) -> bytes | memoryview:
     if options.format == "jpeg":
         if max(pixels.shape) > _LONGEST_JPEG_SIDE:
             raise UserError(f"a JPEG cannot be over {_LONGEST_JPEG_SIDE} pixels long; use TIFF")
@@ -119,7 +140,10 @@ def _encode(pixels: Array, alpha: Array | None, options: ExportOptions) -> bytes
             opacity = alpha / np.float32(65535)
             pixels = cv2.blendLinear(pixels, np.full_like(pixels, 255), opacity, 1 - opacity)
         subsampling = "444" if options.quality >= 90 else "420"
-        return bytes(imagecodecs.jpeg8_encode(pixels, options.quality, subsampling=subsampling))
+        encoded = imagecodecs.jpeg8_encode(pixels, options.quality, subsampling=subsampling)
+        return jpeg_for_print(bytes(encoded), density, paths)
     if alpha is not None:
         pixels = np.dstack([pixels, alpha])
-    return png_bytes(pixels) if options.format == "png" else tiff_bytes(pixels)
+    if options.format == "png":
+        return png_bytes(pixels, density)
+    return tiff_bytes(pixels, density, paths)

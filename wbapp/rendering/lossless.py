@@ -13,6 +13,7 @@ from wbapp.colour.spaces import Array
 from wbapp.system.strips import in_strips
 
 _STRIP_BYTES, _LEVEL = 2**19, 2
+_METRES_IN_AN_INCH, _PHOTOSHOPS_TAG = 0.0254, 34377
 _PNG_RGB, _PNG_RGBA, _PNG_FILTER_UP = 2, 6, 2
 
 
@@ -25,12 +26,14 @@ def _chunk(kind: bytes, content: bytes) -> bytes:
     return b"".join([len(content).to_bytes(4), kind, content, checksum.to_bytes(4)])
 
 
-def png_bytes(pixels: Array) -> bytes:
+def png_bytes(pixels: Array, density: float | None) -> bytes:
     (height, width, channels), rows = pixels.shape, _strip_rows(pixels)
     header = struct.pack(">2I2B3x", width, height, 16, _PNG_RGBA if channels == 4 else _PNG_RGB)
     # exiv2 gives a profile no name but that of one it replaces, and libpng insists on a name.
     profile = b"ICC profile\0\0" + zlib.compress(named_space("srgb").icc)
     parts = [b"\x89PNG\r\n\x1a\n", _chunk(b"IHDR", header), _chunk(b"iCCP", profile)]
+    if density:
+        parts.append(_chunk(b"pHYs", 2 * round(density / _METRES_IN_AN_INCH).to_bytes(4) + b"\1"))
     compressor, above = isal_zlib.compressobj(_LEVEL), np.zeros(pixels[0].nbytes, np.uint8)
     for top in range(0, height, rows):
         stored = pixels[top : top + rows].astype(">u2").view(np.uint8).reshape(-1, len(above))
@@ -42,7 +45,7 @@ def png_bytes(pixels: Array) -> bytes:
     return b"".join([*parts, _chunk(b"IDAT", compressor.flush()), _chunk(b"IEND", b"")])
 
 
-def tiff_bytes(pixels: Array) -> memoryview:
+def tiff_bytes(pixels: Array, density: float | None, paths: bytes) -> memoryview:
     rows, strips = _strip_rows(pixels), {}
 
     def compress(top: int, bottom: int) -> None:
@@ -63,5 +66,7 @@ def tiff_bytes(pixels: Array) -> memoryview:
         compression="zlib",
         predictor=True,
         metadata=None,
+        resolution=(density, density) if density else None,
+        extratags=[(_PHOTOSHOPS_TAG, "B", len(paths), paths, True)] if paths else [],
     )
     return content.getbuffer()

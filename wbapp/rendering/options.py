@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wbapp.metadata.stamps import Stamp
+from wbapp.photos.photo import Facts
 
 LINEAR_DNG = "dng"
 BALANCED_DNG = "balanced-dng"
@@ -28,3 +29,8 @@ class Target:
     replace: bool = False
     label: str = ""
     """A colour label for a copy that is handed to an editor."""
+
+
+def keeps_paths(facts: Facts, turn: int, options: ExportOptions) -> bool:
+    """Photoshop's paths are drawn on the picture as it is stored."""
+    return options.format in ("jpeg", "tiff") and facts.orientation == turn == 1

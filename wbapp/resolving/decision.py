@@ -38,6 +38,8 @@ class Reach(StrEnum):
     """Its room follows, and the rest of the shoot learns from it."""
     measured = "measured"
     """It was measured, on a chart or a card, so its scene takes the very same light."""
+    kept = "kept"
+    """It was accepted for its whole scene, which stays as it looked."""
 
 
 class Amounts(NamedTuple):

@@ -37,7 +37,7 @@ def with_peaks_chosen(
             support = np.exp(-np.square(apart).sum(2) / 2) @ weights[near]
             joint = own.probabilities * (support + _DOUBT_IN_THE_NEIGHBOURS)
             found = summarise(own.centres, joint / joint.sum(), own.calibration)
-            found = replace(found, skin=own.skin, to_whites=own.to_whites)
+            found = replace(found, skin=own.skin, faces=own.faces, to_whites=own.to_whites)
             chosen[row] = replace(analysis, estimate=found)
     return chosen
 

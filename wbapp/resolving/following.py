@@ -25,7 +25,7 @@ _STEADY_SECONDS = 90.0
 _A_FRAME = 1e-6
 """So that between two fixes that hold in full, the gap still runs evenly from one to the other."""
 _LED = 0.5
-_TO_THE_FIXED_LIGHT = 0.7
+_TO_THE_FIXED_LIGHT = dict.fromkeys(Reach, 0.7) | {Reach.measured: 1.0, Reach.kept: 0.0}
 
 
 class Observed(NamedTuple):
@@ -78,13 +78,13 @@ class Defaults:
         if holds.any():
             table, given = self.grouping.table, np.zeros((len(gaps), 6))
             given[list(fixes)] = [
-                (*x.gap, *x.light, x.reach is Reach.measured, x.checksum) for x in fixes.values()
+                (*x.gap, *x.light, _TO_THE_FIXED_LIGHT[x.reach], x.checksum) for x in fixes.values()
             ]
-            gap, light, is_measured, checksum = np.split(given[rows], (2, 4, 5), 2)
+            gap, light, share, checksum = np.split(given[rows], (2, 4, 5), 2)
             views, leftover = self.grouping.views.first, table.mean_colour - self.lights
             is_tied = views[rows] == views
             # How a RAW's default differs from the fixed one's is mostly the two estimates' error.
-            to_light = np.maximum(is_measured[..., 0], ~is_tied * _TO_THE_FIXED_LIGHT)
+            to_light = share[..., 0] * (~is_tied | (share[..., 0] == 1))
             gap += (to_light * table.is_raw)[..., None] * (light - self.lights - gap)
             is_guessed = ~table.is_raw & ~is_tied
             gap *= np.where(is_guessed, share_of_fix(leftover - leftover[rows], gap), 1)[..., None]

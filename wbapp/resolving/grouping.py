@@ -69,6 +69,7 @@ class Grouping:
             self.analyses[row], table.estimate[row] = each, each.chromaticity
         whitened = natural.towards_whites(table, neighbours)
         own = natural.towards_camera(table, whitened)
+        self.own_steps = np.stack([whitened, own], 1)
 
         def scenes(near: Neighbours, groups: Array) -> Array:
             by_name = rows_by(zip(groups, names, strict=True))

@@ -28,6 +28,8 @@ _TO_CAMERA = np.array([0.3, 0.57])
 _CAMERA_FAR_OFF = 120.0
 _USUAL_WHITES, _JPEG_COOLING = 25.0, 1.4
 """In a well balanced JPEG of people the whites lie so many mired to the warm side."""
+_DEEP_CAST, _WARMTH_KEPT = 0.45, 0.5
+"""In amber. Past it a JPEG has lost its blue, and removing all of the cast leaves it ashen."""
 _MOST_FOR_SKIN = 40.0
 _A_SPECK = 0.2
 """A presence. Less may be no skin at all."""
@@ -72,6 +74,8 @@ def way_to_camera(table: Table, lights: Array) -> Array:
 
 def towards_camera(table: Table, lights: Array, is_trusted: Array | bool = True) -> Array:
     way = way_to_camera(table, table.estimate + table.to_people)
+    kept = (_WARMTH_KEPT * (lights[:, 0] - _DEEP_CAST)).clip(0) * ~table.is_raw
+    lights = lights - np.outer(kept, (1, 0))
     return moved(lights, _TO_CAMERA * way * (table.is_raw & is_trusted)[:, None])
 
 

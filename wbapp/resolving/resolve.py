@@ -62,6 +62,12 @@ class Resolution(Mapping[Path, Result]):
         """Each in order of time."""
         return list(filter(None, map(self._seen, self.grouping.scenes)))
 
+    @property
+    def is_open(self) -> Array:
+        """Say for each row if it has a light of its own to judge, that no fix has settled."""
+        grouping = self.grouping
+        return (self._followed.leader < 0) & grouping.table.has_colour & ~grouping.is_twin
+
     def scene_of(self, path: Path) -> int:
         return self._scenes.get(path, 0)
 

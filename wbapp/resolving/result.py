@@ -21,6 +21,8 @@ from wbapp.resolving.grouping import Grouping
 class Outcome(NamedTuple):
     """What the model makes of a photo. Lights are chromaticities."""
 
+    own_steps: Array
+    """After the whites, and after the camera."""
     natural: Array
     predictors: Array
     default: Array
@@ -41,6 +43,7 @@ class Outcome(NamedTuple):
     def of(cls, defaults: Defaults, row: int) -> "Outcome":
         grouping, light = defaults.grouping, defaults.lights[row]
         return cls(
+            grouping.own_steps[row],
             grouping.natural[row],
             grouping.predictors[row],
             light,
@@ -91,6 +94,13 @@ class Result:
     def doubt(self) -> float:
         """A number to sort by."""
         return self.grouped.doubt if self.grouped else self.analysis.doubt
+
+    @property
+    def way(self) -> list[Array]:
+        """From the estimate: after the whites, the camera, neighbours, the look and fixes."""
+        own, start = self.outcome, self.analysis.chromaticity
+        steps = [*own.own_steps, own.natural] if own.is_natural else [start] * 3
+        return [start, *steps, own.default, own.light]
 
     @cached_property
     def default_light(self) -> Light:

@@ -22,8 +22,10 @@ _FRAMES_LOOKED_BACK = 6
 _SAME_FACE_STOPS = 0.5
 """How alike two faces must be against their surroundings. Others may be two people's."""
 _LEAST_BRACKET_STEP = 0.25
-_BRIGHT = 0.85
-"""The quantile that stands for a photo's lit surfaces."""
+_LIT_FACE = -4.5
+"""Stops under the sensor's white. No face is darkened beyond this, or beyond its scene's."""
+_SHADED_AND_LIT = 0.25, 0.85
+"""The quantiles that stand for those surfaces."""
 
 
 _matched: WeakKeyDictionary[Result, Result] = WeakKeyDictionary()
@@ -61,9 +63,20 @@ def _to_the_median(frames: Sequence[Analysis]) -> Array:
             if (brighter := _stops_between(frame, frames[earlier])) is not None:
                 levels[index], groups[index] = levels[earlier] + brighter, groups[earlier]
                 break
+    faces = np.array([_faces_level(frame) for frame in frames])
     for alike in rows_by(groups):
         levels[alike] -= np.median(levels[alike])
-    return -levels
+    # Backlit people are darker than their frames, which are to stay as bright as the faces need.
+    usual = np.nanmedian(faces - levels.clip(max=0)) if np.isfinite(faces).any() else _LIT_FACE
+    return np.fmax(-levels, np.minimum(max(usual, _LIT_FACE) - faces, 0))
+
+
+def _faces_level(frame: Analysis) -> float:
+    """Return the stops of its darkest large face, or else of its skin."""
+    skin, faces = frame.estimate.skin, frame.estimate.faces
+    levels = [face.level for face in faces if face.width > faces[0].width / 2]
+    levels = levels or [patch.level for patch in (skin.patches[:1] if skin else ())]
+    return float(_stops(min(levels), frame)) if levels else np.nan
 
 
 def _stops_between(frame: Analysis, other: Analysis) -> float | None:
@@ -73,11 +86,12 @@ def _stops_between(frame: Analysis, other: Analysis) -> float | None:
     if frame.palette.shows_same_frame(other.palette):
         both = frame.palette.usable & other.palette.usable
         return float(np.median((own - theirs)[both])) if both.any() else None
-    surroundings = float(np.quantile(own, _BRIGHT) - np.quantile(theirs, _BRIGHT))
-    if (skin := frame.estimate.skin) and (their_skin := other.estimate.skin):
-        faces = _stops(skin.face.level, frame) - _stops(their_skin.face.level, other)
-        if abs(faces - surroundings) < _SAME_FACE_STOPS:
-            return float(faces)
+    # A window behind people brightens the lit surfaces alone, and a longer exposure all of them.
+    differences = np.quantile(own, _SHADED_AND_LIT) - np.quantile(theirs, _SHADED_AND_LIT)
+    surroundings = float(np.median([*differences, 0]))
+    faces = _faces_level(frame) - _faces_level(other)
+    if abs(faces - surroundings) < _SAME_FACE_STOPS:
+        return faces
     return surroundings if shift_between(frame, other) is not None else None
 
 

@@ -6,11 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from wbapp.colour.chromaticity import chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.spaces import Array
 from wbapp.errors import UserError, describe
 from wbapp.estimators.methods import METHODS, check_method
 from wbapp.photos.masks import OwnMask
@@ -22,6 +18,7 @@ from wbapp.shoot.entry import Entry
 from wbapp.system.words import counted
 
 _BALANCE = "fix", "accepted", "strength", "warmth", "evenness", "own_balance", "mixed"
+_TONE = "exposure", "auto_exposure", "match_exposure", "sharpen", "denoise"
 _EXPOSURE = "exposure", "own_tone", "auto_exposure", "match_exposure"
 
 
@@ -92,7 +89,7 @@ def set_light(
         elif not analysis.estimate.note or analysis.camera.is_sensor:
             # The choice was made on one photo, so that one alone leads others.
             decisions[entry] = fixed(entry, matched(analysis, seen_in, light), origin)
-    return Change("Match" if origin is Origin.pasted else "Light", decisions, refused)
+    return Change("Sync" if origin is Origin.pasted else "Light", decisions, refused)
 
 
 def check_rgb(rgb: Sequence[float], name: str) -> None:
@@ -105,27 +102,6 @@ def give_light(entry: Entry, rgb: Sequence[float]) -> Change:
     if not (analysis := entry.analysis):
         raise entry.error or UserError("it has not been read yet; call its shoot's wait()")
     return set_light(entry.with_jpeg, analysis.camera.light(rgb), analysis)
-
-
-def _skin_colour(entry: Entry) -> Array | None:
-    return entry.skin.colour if entry.skin and np.isfinite(entry.skin.colour).all() else None
-
-
-def match_skin(entries: Sequence[Entry], source: Entry) -> Change:
-    """Give each photo the light under which its skin has the colour that the source's has."""
-    if (skin := _skin_colour(source)) is None or not (source.analysis and source.applied):
-        raise UserError(f"No skin was found in {source.path.name} to match to.")
-    wanted = skin - light_to_chromaticity(source.applied, source.analysis.camera)
-    (ready, refused), decisions = _ready(entries), {}
-    for entry, analysis in ready.items():
-        if entry.raw in ready:
-            decisions[entry] = _with_fix(entry.decision, None)
-        elif (skin := _skin_colour(entry)) is not None:
-            light = chromaticity_to_light(skin - wanted, analysis.camera)
-            decisions[entry] = fixed(entry, light, Origin.pasted)
-        else:
-            refused[entry] = UserError("no skin was found in it")
-    return Change("Match skin", decisions, refused)
 
 
 def set_own_lights(title: str, lights: dict[Entry, Light], origin: Origin = Origin.set) -> Change:
@@ -156,6 +132,13 @@ def switch(entries: Sequence[Entry], **switches: bool) -> Change:
     if any(switches.get(name) for name in rivals):
         switches = dict.fromkeys(rivals, False) | switches
     return Change(title, _set_all(entries, **switches))
+
+
+def use_for_all(entries: Sequence[Entry], source: Entry, *, tone: bool) -> Change:
+    """Give photos the source's look, strength and warmth, or its tone, as the shoot's own."""
+    names, mark = (_TONE, "own_tone") if tone else (("look", "strength", "warmth"), "own_balance")
+    values = {name: getattr(source.decision, name) for name in names} | {mark: False}
+    return Change("Tone" if tone else "Look", _set_all(entries, **values))
 
 
 def apply_gamma(entries: Sequence[Entry], wanted: bool) -> Change:

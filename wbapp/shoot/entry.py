@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wbapp.colour.lights import Light
 from wbapp.decoding.identity import Identity
-from wbapp.photos.skin import Skin
+from wbapp.photos.skin import Face, Skin
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.mixture import Mixture
 from wbapp.resolving.analysis import Analysis
@@ -83,6 +83,10 @@ class Entry:
     @property
     def skin(self) -> Skin | None:
         return alone.estimate.skin if (alone := self.alone) else None
+
+    @property
+    def faces(self) -> tuple[Face, ...]:
+        return alone.estimate.faces if (alone := self.alone) else ()
 
     @property
     def needs_a_look(self) -> bool:

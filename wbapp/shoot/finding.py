@@ -15,7 +15,12 @@ from wbapp.metadata.stamps import read_stamp
 from wbapp.photos.kinds import PHOTO_SUFFIXES
 
 _EXPORTS_ENDING = re.compile(r"(_[a-z0-9]{3,5})?(-wb[0-9]*)?$")
-_HOUSEKEEPING = {"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"}
+# The bins, snapshots and thumbnails of systems and file servers, and Lightroom's previews.
+_HOUSEKEEPING = re.compile(
+    r"@eaDir|@__thumb|[#@]recycle|\$RECYCLE\.BIN|RECYCLER|Network Trash Folder|[#~]snapshots?"
+    r"|@Recently-Snapshot|@GMT-.*|System Volume Information|__MACOSX|.*\.lrdata",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,7 @@ def _list(folder: Path) -> tuple[list[str], list[str]]:
     subfolders, photos = [], []
     with os.scandir(folder) as listing:
         for each in listing:
-            if each.name.startswith(".") or each.name in _HOUSEKEEPING:
+            if each.name.startswith(".") or _HOUSEKEEPING.fullmatch(each.name):
                 continue
             if each.is_dir(follow_symlinks=False):
                 subfolders.append(each.name)

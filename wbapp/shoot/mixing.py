@@ -7,13 +7,14 @@ import numpy as np
 
 from wbapp.colour.chromaticity import DEGREE, chromaticity_to_light, light_to_chromaticity
 from wbapp.colour.lights import Light
-from wbapp.colour.skin import step_to_preferred
 from wbapp.colour.spaces import Array
 from wbapp.errors import UserError
 from wbapp.photos.palette import Palette
+from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
 from wbapp.rendering.light_map import LightMap, level_of
 from wbapp.rendering.mixture import MOST_LIGHTS, Mixture, shares_between
+from wbapp.rendering.picker import skin_light
 from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import MIXED_MODES, Decision, Fix, Origin, Reach
 from wbapp.shoot import changes
@@ -77,12 +78,11 @@ def light_for_grey(entry: Entry, index: int, grey: Light, spot: Spot, green: flo
     return chromaticity_to_light(chromaticities[index] + missing / shares[index], analysis.camera)
 
 
-def light_for_skin(entry: Entry, index: int, picked: Light) -> Light:
-    """Return what a light must be for skin to have the preferred hue. `picked` would grey it."""
+def light_for_skin(entry: Entry, index: int, patch: Photo) -> Light:
+    """Return what a light must be for this skin to have the preferred hue, as it is rendered."""
     analysis, edit = _read(entry)
-    light = _chromaticities(edit, analysis)[index]
-    skin = light_to_chromaticity(picked, analysis.camera) - light
-    return chromaticity_to_light(light + step_to_preferred(skin), analysis.camera)
+    start = _chromaticities(edit, analysis)[index]
+    return skin_light(patch, start, lambda light: with_light(edit, analysis, index, light))
 
 
 def add_light(entry: Entry, light: Light, spot: Spot) -> Change:
@@ -134,14 +134,7 @@ def paint(entry: Entry, index: int, spot: Spot, radii: Spot, green: float) -> Ch
 
 
 def match(entries: Sequence[Entry], source: Analysis, edit: Edit) -> Change:
-    """As `paste`, but a photo with one light keeps to one."""
-    return paste(entries, source, edit, to_one_light=False)
-
-
-def paste(
-    entries: Sequence[Entry], source: Analysis, edit: Edit, *, to_one_light: bool = True
-) -> Change:
-    """Carry a photo's lights to others, each of which keeps or gets a map of its own."""
+    """Carry a photo's lights to others. Each keeps its own map, and one with one light to one."""
     main = edit.main_light(source.before, source.camera)
     change = changes.set_light(entries, main, source, Origin.pasted, Reach.photo)
     if not (edit.mixture and edit.evens_out):
@@ -151,9 +144,9 @@ def paste(
     for entry, decision in change.decisions.items():
         if not (decision.fix and entry.analysis and entry.analysis.palette):
             continue
-        if not ((own := entry.mixture) or to_one_light):
+        if not (own := entry.mixture):
             continue
-        if own and len(own.offsets) == len(steps):  # The coolest stands for the coolest.
+        if len(own.offsets) == len(steps):  # The coolest stands for the coolest.
             ranks = own.steps[:, 0].argsort().argsort()
             mixture = own.with_offsets(steps[steps[:, 0].argsort()][ranks])
         else:

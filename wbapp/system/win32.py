@@ -74,3 +74,9 @@ def monitor_profile(window: int) -> Path | None:
     found = _graphics.GetICMProfileW(context, ctypes.byref(wintypes.DWORD(len(name))), name)
     _graphics.DeleteDC(context)
     return Path(name.value) if found else None
+
+
+def short_path(path: str) -> str:
+    """Return its 8.3 form, which is ASCII, or the path itself if it has none."""
+    short = ctypes.create_unicode_buffer(2**15)
+    return short.value if _kernel.GetShortPathNameW(path, short, len(short)) else path

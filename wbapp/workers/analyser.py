@@ -43,7 +43,9 @@ class Request:
 
     @property
     def key(self) -> str:
-        names = *METHODS[self.method].models, *["mixed"] * self.is_mixed
+        names = list(METHODS[self.method].models)
+        if self.is_mixed:
+            names.append("mixed")
         models = [self.weights.digest(name) for name in names]
         asked = ascii((self.identity.file, self.method, models, self.mask))
         return f"analysis {hashlib.sha256(asked.encode()).hexdigest()[:32]}"

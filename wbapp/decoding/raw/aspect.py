@@ -70,12 +70,17 @@ def _in_maker_note(metadata: exiv2.Image | None) -> float:
 
 
 def _fujifilms(content: bytes) -> float:
+    height, width = struct.unpack_from(">2H", fujifilms_tag(content, _FUJIFILMS_ASPECT))
+    return width / height
+
+
+def fujifilms_tag(content: bytes, wanted: int) -> bytes:
+    """Return a value of a RAF's own header, or nothing. Raises struct.error if that is damaged."""
     (offset,) = struct.unpack_from(">I", content, _FUJIFILMS_DIRECTORY_AT)
     (count,), offset = struct.unpack_from(">I", content, offset), offset + 4
     for _ in range(min(count, 255)):
         tag, length = struct.unpack_from(">2H", content, offset)
-        if tag == _FUJIFILMS_ASPECT:
-            height, width = struct.unpack_from(">2H", content, offset + 4)
-            return width / height
+        if tag == wanted:
+            return content[offset + 4 : offset + 4 + length]
         offset += 4 + length
-    return 0
+    return b""

@@ -17,6 +17,7 @@ from wbapp.decoding.raw.aspect import AspectCrop, makers_aspect
 from wbapp.decoding.raw.camera_jpeg import balance_of_preview
 from wbapp.decoding.raw.developer import Developer
 from wbapp.decoding.raw.dng import Dng
+from wbapp.decoding.raw.held_back import stops_held_back
 from wbapp.decoding.raw.highlights import Highlights
 from wbapp.decoding.raw.plain_dng import as_libraw_reads_it
 from wbapp.decoding.raw.sensor import (
@@ -89,7 +90,8 @@ class RawSource:
         if as_shot is None and raw.num_colors > 1 and stored.max() > _BLACK_FRAME:
             as_shot = balance_of_preview(content, shaded, camera)
         self.sample = Sample(upright(np.minimum(shaded, 1), self._orientation), camera, as_shot)
-        stops = dng.baseline_exposure if dng and not developer.is_float else 0.0
+        stops = dng.baseline_exposure if dng else stops_held_back(content, metadata)
+        stops = 0.0 if developer.is_float else stops
         scale = np.full(3, 1 / UNIT / sensor.white)
         automatic = automatic_stops(self._shade(stored) / sensor.white) - stops
         limit = self._limit / sensor.white

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import imagecodecs
 import numpy as np
-import pi_heif
+import pillow_heif
 import tifffile
 from PIL import Image
 from tifffile import PHOTOMETRIC
@@ -129,13 +129,13 @@ def _to_full_range(pixels: Array, bits: int) -> Array:
     return (np.maximum(pixels, 0) * np.float32(65535 / (2**bits - 1)) + 0.5).astype(np.uint16)
 
 
-def _open_heif(content: bytes) -> pi_heif.HeifFile:
-    heif = pi_heif.open_heif(content, convert_hdr_to_8bit=False)
+def _open_heif(content: bytes) -> pillow_heif.HeifFile:
+    heif = pillow_heif.open_heif(content, convert_hdr_to_8bit=False)
     check_size(*heif.size)
     return heif
 
 
-def _with_heif_colour(stored: Stored, heif: pi_heif.HeifFile) -> Stored:
+def _with_heif_colour(stored: Stored, heif: pillow_heif.HeifFile) -> Stored:
     coded = heif.info.get("nclx_profile")
     if stored.icc or not coded:
         return stored

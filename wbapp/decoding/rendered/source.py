@@ -16,6 +16,7 @@ from wbapp.metadata.exif import flags_adobe_rgb, read_facts, read_metadata
 from wbapp.metadata.gain_maps import GainMap
 from wbapp.metadata.jpeg import with_its_end
 from wbapp.metadata.picture_style import shot_in_colour
+from wbapp.metadata.printing import paths_of
 from wbapp.metadata.provenance import is_from_camera, says_screenshot
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo, fit, resize, to_16_bits, upright, upright_size
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
@@ -64,6 +65,7 @@ class RenderedSource:
             losses=losses,
             losses_as_jpeg=() if is_kept else losses,
             orientation=orientation,
+            has_paths=bool(paths_of(content, self._metadata)),
             is_from_camera=is_from_camera(self._metadata, facts),
         )
         small = self._largest.resized(SAMPLE_SIDE, SAMPLE_SIDE)

@@ -12,6 +12,8 @@ import platformdirs
 from wbapp.editors.darktable.history import History
 
 _FORM, _VERSION = "<i4fi", 6
+_COMPENSATES_FROM = 5, 4
+"""Its next version makes up for a camera's highlight protection. Earlier releases refuse it."""
 _WORKFLOW = re.compile(rb"^plugins/darkroom/workflow=(.*)$", re.MULTILINE)
 
 
@@ -34,6 +36,12 @@ def settings_folder() -> Path:
     if os.name != "nt" and "XDG_CONFIG_HOME" not in os.environ:
         usual = Path.home() / ".config/darktable"
     return flatpak if flatpak.is_dir() and not usual.is_dir() else usual
+
+
+def release() -> tuple[int, ...]:
+    """Return the newest that has run here. Each leaves a backup under its number as it starts."""
+    names = (path.name for path in settings_folder().glob("*.db-pre-*"))
+    return max((tuple(map(int, re.findall("[0-9]+", name)[:2])) for name in names), default=())
 
 
 def _is_scene_referred() -> bool:
@@ -66,5 +74,7 @@ def put_stops(history: History, stops: float) -> None:
     packed = struct.pack(_FORM, *present._replace(mode=0, stops=_start(present) + stops))
     if params := history.params("exposure"):
         history.amend("exposure", packed[: len(params)] + params[len(packed) :])
+    elif release() >= _COMPENSATES_FROM:
+        history.set("exposure", _VERSION + 1, packed + struct.pack("<i", True))
     else:
         history.set("exposure", _VERSION, packed)

@@ -1,5 +1,7 @@
 """Styles for darktable's script. A style changes the modules that it names, and can be undone."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from lxml import etree
@@ -44,6 +46,15 @@ class DarktablePlugIn(PlugIn):
             f"Installed {plug_in}. Restart darktable, select photos, and look in the lighttable's "
             'panel "actions on selection", which older releases call "selected images".'
         )
+
+    def trouble(self) -> str:
+        """darktable's installer of scripts sets the file aside that starts ours."""
+        folder, lines = settings_folder(), []
+        with suppress(OSError):
+            lines = (folder / "luarc").read_bytes().splitlines()
+        if _STARTING_LINE in lines or not os.path.exists(folder / "wbapp/round_trip.lua"):
+            return ""
+        return "darktable no longer starts wbapp's plug-in. File > Install a Plug-in mends that."
 
     def held(self, photo: Asked, balance: Balance) -> Held:
         if photo.has("is_altered") and not _is_kept_up(photo):

@@ -48,7 +48,7 @@ class LightroomPlugIn(PlugIn):
         return photo.fields.get("WhiteBalance") == "Custom"
 
     def held(self, photo: Asked, balance: Balance) -> Held:
-        if balance.rendered:
+        if balance.rendered or photo.has("has_relative_sliders"):  # As a DNG made from a JPEG.
             raise NoSidecarError("Lightroom's sliders for it have no published meaning")
         return Held(sidecar.setting_of(photo.fields), round(sidecar.exposure_of(photo.fields), 2))
 

@@ -18,15 +18,12 @@ _TOOLBAR = (
     ("split", "side", "after"),
     ("fit", "actual", "clipping"),
 )
-_NAMED_TOOLS = "accept", "export", "sidecars"
+_NAMED_TOOLS = "review", "export", "sidecars"
 _PICTURE_MENU = (
-    *("picker", "skin_picker", "add_light", "copy", "paste", "reset", "accept", "pin"),
-    *("to_reference", "fit", "actual", "export"),
+    *("picker", "skin_picker", "add_light", "reset", "accept", "pin"),
+    *("sync", "fit", "actual", "export"),
 )
-_PHOTO_MENU = (
-    *("accept", "reset", "pin", "sync", "match_skin", "to_reference"),
-    *("select_scene", "split_scene", "merge_scenes"),
-)
+_PHOTO_MENU = "accept", "reset", "pin", "sync", "select_scene", "split_scene", "merge_scenes"
 
 
 class Menus:

@@ -1,6 +1,5 @@
 """Every action: its title, shortcut and help, what it does, and when it can."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,11 +9,10 @@ from wbapp.gui.actions.commands import Commands
 from wbapp.gui.actions.parts import Parts
 from wbapp.networks.catalogue import Weights
 from wbapp.resolving.decision import Decision
+from wbapp.shoot.answers import COUNT
 from wbapp.system.bundled import NOTICES
 
 Key = QKeySequence.StandardKey
-# On a Mac, "Ctrl+M" is Command-M, which minimises, and "Meta" is the Control key.
-_MATCH_KEY = "Meta+M" if sys.platform == "darwin" else "Ctrl+M"
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Item:
     short: str = ""
 
 
+# No key that Lightroom's users press by habit makes an edit here.
 def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
     workspace, editing = parts.workspace, parts.editing
     picture, display, kept = parts.picture, parts.display, parts.workspace.settings
@@ -57,7 +56,7 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             picture.set_tool(kind if wanted else None)
             editing.changed.emit()
 
-        short = "Skin" if kind == "skin" else title.replace("&", "").split()[0]
+        short = {"skin": "Skin", "pick": "Grey"}.get(kind) or title.replace("&", "").split()[0]
         return Item(name, title, use, [key], tip, when, lambda: picture.tool == kind, short)
 
     def is_mixed() -> object:
@@ -67,9 +66,14 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
         return Item(f"mixed_{name}", title, lambda _: editing.set_mixed(name), [], tip, has_edit,
                     lambda: decision().mixed == name)  # fmt: skip
 
-    def match_reference() -> None:
-        if parts.reference.entry:
-            editing.match_to(parts.reference.entry)
+    def sync() -> None:
+        if source := parts.reference.entry or workspace.current:
+            editing.sync(source)
+
+    def answer(number: int) -> Item:
+        return Item(f"answer_{number}", f"Choose Answer &{number}",
+                    lambda: parts.page.choose(number - 1), [str(number)], "",
+                    lambda: parts.review.is_under_way)  # fmt: skip
 
     def show_faces(wanted: bool) -> None:
         parts.grid.show_as("Faces" if wanted else "After")
@@ -103,26 +107,24 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
                  when=lambda: workspace.shoot.history.done),
             Item("redo", "&Redo", editing.redo, [Key.Redo, "Ctrl+Y"],
                  when=lambda: workspace.shoot.history.undone),
-            Item("reset", "Re&set", editing.reset, ["Ctrl+R"], "Go back to the estimate", has_edit),
+            Item("reset", "Re&set", editing.reset, ["Ctrl+Shift+R"], "Go back to the estimate",
+                 has_edit),
             None,
             tool("picker", "pick", "Pic&k", "W", "Click or drag over something grey", has_edit),
             tool("skin_picker", "skin", "Pick Sk&in", "Shift+F",
                  "Click or drag over a cheek, to balance on that face", has_edit),
-            Item("cooler", "Coo&ler", lambda: editing.nudge(-4, 0), ["C"], when=has_edit),
-            Item("warmer", "&Warmer", lambda: editing.nudge(4, 0), ["V"], when=has_edit),
-            Item("greener", "&Greener", lambda: editing.nudge(0, -2), ["Z"], when=has_edit),
-            Item("pinker", "Pink&er", lambda: editing.nudge(0, 2), ["X"], when=has_edit),
+            Item("cooler", "Coo&ler", lambda: editing.nudge(-4, 0), ["Alt+Left"],
+                 when=has_edit),
+            Item("warmer", "&Warmer", lambda: editing.nudge(4, 0), ["Alt+Right"],
+                 when=has_edit),
+            Item("greener", "&Greener", lambda: editing.nudge(0, -2), ["Alt+Down"],
+                 when=has_edit),
+            Item("pinker", "Pink&er", lambda: editing.nudge(0, 2), ["Alt+Up"],
+                 when=has_edit),
             None,
-            Item("copy", "&Copy Light", editing.copy, [Key.Copy], when=has_edit),
-            Item("paste", "&Paste Light", editing.paste, [Key.Paste],
-                 "Give the selected photos the copied light", lambda: editing.copied),
-            Item("sync", "&Match Selection to This Photo", editing.sync, [_MATCH_KEY],
-                 when=lambda: has_edit() and len(workspace.selection) > 1),
-            Item("match_skin", "Match Selection by Skin &Tone", editing.match_skin, [],
-                 "Give the selected photos' skin the colour that it has in this one",
-                 lambda: has_edit() and len(workspace.selection) > 1),
-            Item("to_reference", "Match to the Re&ference", match_reference, ["Ctrl+Shift+M"],
-                 when=lambda: parts.reference.entry),
+            Item("sync", "S&ync", sync, ["Ctrl+Shift+S"],
+                 "Make the selected photos look like this one, or like the pinned one",
+                 lambda: parts.reference.entry or (has_edit() and len(workspace.selection) > 1)),
             None,
             Item("select_scene", "Select the Sce&ne", workspace.select_scene, ["Ctrl+Shift+A"],
                  when=has_many),
@@ -184,17 +186,20 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             Item("next", "&Next Photo", lambda: workspace.step(1), ["Right"], when=has_many),
             Item("previous", "&Previous Photo", lambda: workspace.step(-1), ["Left"],
                  when=has_many),
-            Item("doubtful", "Next Worth a &Look", workspace.next_doubtful, ["N"],
-                 "The photo whose fix would settle the most", has_many),
+            None,
+            Item("review", "Re&view the Next Light", parts.review.go_on, ["N"],
+                 "Go through the doubtful lights, those first that settle the most", has_many,
+                 short="Review"),
+            *map(answer, range(1, COUNT + 1)),
             Item("accept", "&Accept", editing.accept, ["A"],
                  "Keep this photo as it looks now, and go to the next", has_edit),
             Item("by_doubt", "Sort by &Doubt", workspace.sort_by_doubt, ["Ctrl+D"], when=has_many,
                  checked=lambda: workspace.arrangement.by_doubt),
             None,
-            Item("split_scene", "&Split the Scene Here", editing.split_scene, ["Ctrl+K"],
+            Item("split_scene", "&Split the Scene Here", editing.split_scene, ["Alt+K"],
                  "Begin a new scene with this photo",
                  lambda: workspace.current and workspace.current.scene),
-            Item("merge_scenes", "&Merge the Selected Scenes", editing.merge_scenes, ["Ctrl+J"],
+            Item("merge_scenes", "&Merge the Selected Scenes", editing.merge_scenes, ["Alt+J"],
                  when=lambda: len(workspace.selection) > 1),
             Item("release_scenes", "Divide A&utomatically Again", editing.release_scenes,
                  when=lambda: decision().scene),
@@ -218,8 +223,6 @@ def action_table(parts: Parts, ask: Commands) -> dict[str, list[Item | None]]:
             Item("use_look", "Use a Look from a F&ile…", ask.choose_look, when=has_edit),
         ],
         "&Advanced": [
-            Item("advanced", "Show Method and &Uncertainty", parts.panel.show_advanced,
-                 checked=lambda: not parts.panel.advanced.isHidden()),
             Item("compare", "Plot Other Met&hods", workspace.set_comparing, ["O"], when=has_photo,
                  checked=lambda: workspace.compare_methods),
             Item("mask", "Show the Mas&k", display.set_mask, ["M"], "What the semantic method sees",

@@ -25,7 +25,12 @@ def _badge(entry: Entry) -> str:
         return "•"
     if entry.needs_a_look:
         return "?"
-    return "→" if entry.result and entry.result.is_led else ""
+    return "→" if _has_followed(entry) else ""
+
+
+def _has_followed(entry: Entry) -> bool:
+    result = entry.result
+    return bool(result and not entry.decision.fix and (result.is_led or result.is_moved))
 
 
 def state_of(entry: Entry) -> tuple[str, str]:
@@ -70,8 +75,9 @@ def paint_cell(
     start = name_starts.get(entry.path.stem, 0)
     name = short_name(name, start, painter.fontMetrics(), space.width())
     painter.drawText(cell.adjusted(0, cell.height() - 20, 0, 0), Qt.AlignmentFlag.AlignCenter, name)
-    if badge := _badge(entry):
-        spot = QRect(cell.right() - 21, cell.top() + 4, 17, 17)
+    badges = dict.fromkeys([_badge(entry), "→" if _has_followed(entry) else ""])
+    for index, badge in enumerate(filter(None, badges)):
+        spot = QRect(cell.right() - 21 - 19 * index, cell.top() + 4, 17, 17)
         painter.setPen(theme.SURROUND)
         painter.setBrush(_BADGE_COLOURS[badge])
         painter.drawEllipse(spot)

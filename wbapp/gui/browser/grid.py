@@ -38,11 +38,18 @@ _HEADING, _MARGIN, _CAPTION = 34, 8, 24
 Modifier = Qt.KeyboardModifier
 
 
+class _Heading(NamedTuple):
+    scene: int
+    """0 is for photos on their own."""
+    entries: list[Entry]
+    column: int
+
+
 class _Row(NamedTuple):
     top: int
     entries: list[Entry]
-    scene: int | None = None
-    """Given for a heading, whose entries are all those under it. 0 is for photos on their own."""
+    headings: list[_Heading]
+    """A row has either. Small scenes share one of each."""
 
 
 class Grid(QAbstractScrollArea):
@@ -93,7 +100,9 @@ class Grid(QAbstractScrollArea):
 
     def headings(self) -> list[tuple[str, QRect]]:
         return [
-            (self._title(row), self._heading_of(row)) for row in self._rows if row.scene is not None
+            (self._title(each), self._area_of(each, row))
+            for row in self._rows
+            for each in row.headings
         ]
 
     @property
@@ -103,8 +112,11 @@ class Grid(QAbstractScrollArea):
     def _repaint(self) -> None:
         self.viewport().update()
 
-    def _heading_of(self, row: _Row) -> QRect:
-        return QRect(_MARGIN + 2, row.top - self._scrolled, self.viewport().width(), _HEADING - 4)
+    def _area_of(self, heading: _Heading, row: _Row) -> QRect:
+        left = _MARGIN + 2 + heading.column * self._width
+        is_last = heading is row.headings[-1]
+        width = self.viewport().width() - left if is_last else len(heading.entries) * self._width
+        return QRect(left, row.top - self._scrolled, width - _MARGIN - 4, _HEADING - 4)
 
     def _lay_out(self) -> None:
         workspace, room = self._workspace, self.viewport().width() - 2 * _MARGIN
@@ -116,20 +128,26 @@ class Grid(QAbstractScrollArea):
         self._height = int(self._width / pictures * shape) + _CAPTION
         is_large = self._width / pictures * self.devicePixelRatioF() > 1.3 * THUMBNAIL_SIDE
         self._form = form._replace(is_large=is_large and self.cell_size > USUAL_CELL)
-        shown = [entry for entry in workspace.entries if entry.skin or not form.is_face]
+        shown = [entry for entry in workspace.entries if entry.faces or not form.is_face]
 
         def heading(entry: Entry) -> int:
             scene = workspace.shoot.scene_of(entry)
             alone = len(scene) == 1 or (len(scene) == 2 and scene[1].raw)
             return 0 if alone or workspace.arrangement.by_doubt else entry.scene
 
-        self._rows, self._row_of, top = [], {}, 0
+        self._rows, self._row_of, top, free = [], {}, 0, 0
         for scene, under in groupby(shown, heading):
-            self._rows.append(_Row(top, entries := list(under), scene))
-            top += _HEADING
+            if len(entries := list(under)) <= free:
+                self._rows[-2].headings.append(_Heading(scene, entries, columns - free))
+                self._rows[-1].entries.extend(entries)
+                self._row_of |= dict.fromkeys(entries, len(self._rows) - 1)
+                free -= len(entries)
+                continue
+            self._rows.append(_Row(top, [], [_Heading(scene, entries, 0)]))
+            top, free = top + _HEADING, columns - len(entries)
             for start in range(0, len(entries), columns):
                 self._row_of |= dict.fromkeys(entries[start : start + columns], len(self._rows))
-                self._rows.append(_Row(top, entries[start : start + columns]))
+                self._rows.append(_Row(top, entries[start : start + columns], []))
                 top += self._height
         bar = self.verticalScrollBar()
         bar.setRange(0, max(top + _MARGIN - self.viewport().height(), 0))
@@ -147,14 +165,17 @@ class Grid(QAbstractScrollArea):
             lowest = top + self._height - self.viewport().height()
             bar.setValue(min(max(bar.value(), lowest), top - _HEADING))
 
-    def _title(self, row: _Row) -> str:
-        workspace, entries = self._workspace, row.entries
-        parts = [f"Scene {row.scene}" if row.scene else "On their own", counted(len(entries))]
-        if not row.scene and workspace.arrangement.by_doubt:
+    def _title(self, heading: _Heading) -> str:
+        workspace, entries = self._workspace, heading.entries
+        parts = [
+            f"Scene {heading.scene}" if heading.scene else "On their own",
+            counted(len(entries)),
+        ]
+        if not heading.scene and workspace.arrangement.by_doubt:
             parts[0] = "By doubt"
-        elif not row.scene and workspace.waiting:
+        elif not heading.scene and workspace.waiting:
             parts[0] = "Still being read"
-        if row.scene:
+        if heading.scene:
             times = [each.taken for each in (entries[0], entries[-1]) if each.taken is not None]
             clock = (
                 f"{datetime.fromtimestamp(0, UTC) + timedelta(seconds=t):%H:%M}" for t in times
@@ -177,9 +198,8 @@ class Grid(QAbstractScrollArea):
         if not self._rows:
             return []
         row = self._rows[self._row_at(point.y())]
-        if row.scene is not None:
-            return row.entries
-        return [entry for entry in row.entries if self.cell_of(entry).contains(point)]
+        headed = (x.entries for x in row.headings if self._area_of(x, row).contains(point))
+        return next(headed, [x for x in row.entries if self.cell_of(x).contains(point)])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -194,11 +214,14 @@ class Grid(QAbstractScrollArea):
                 cause = "No photo fits the filter." if is_filtered else "No faces were found."
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter, cause)
             for row in self._rows[self._row_at(0) : self._row_at(view.height()) + 1]:
-                if row.scene is not None:
-                    painter.drawText(
-                        self._heading_of(row), Qt.AlignmentFlag.AlignBottom, self._title(row)
-                    )
-                    continue
+                for heading in row.headings:
+                    area, cut = self._area_of(heading, row), Qt.TextElideMode.ElideRight
+                    title = self.fontMetrics().elidedText(self._title(heading), cut, area.width())
+                    painter.drawText(area, Qt.AlignmentFlag.AlignBottom, title)
+                    if heading.column:
+                        painter.fillRect(
+                            area.left() - 3, area.bottom() - 16, 1, self._height + 19, theme.QUIET
+                        )
                 for entry in row.entries:
                     paint_cell(
                         painter,
@@ -252,7 +275,7 @@ class Grid(QAbstractScrollArea):
                 self._rows[number].entries.index(entry),
                 self._rows[number + step :: step],
             )
-            if row := next((each for each in onward if each.scene is None), None):
+            if row := next((each for each in onward if each.entries), None):
                 self._workspace.show(row.entries[min(column, len(row.entries) - 1)])
         else:
             super().keyPressEvent(event)

@@ -17,7 +17,7 @@ from wbapp.errors import UserError
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.threads import Latest
 from wbapp.gui.viewer.display import Display
-from wbapp.gui.viewer.frames import as_shot, small_image
+from wbapp.gui.viewer.frames import as_shot, face_in, small_image
 from wbapp.photos.photo import THUMBNAIL_SIDE, Photo
 from wbapp.rendering.edit import Edit
 from wbapp.shoot.entry import Entry
@@ -28,7 +28,6 @@ _KEPT = 300
 _KEPT_SHARP = 80
 _AT_A_TIME, _SECONDS_AT_A_TIME = 80, 0.1
 _LARGE_SIDE, _DECODED_FOR_A_FACE = 2 * THUMBNAIL_SIDE, 1600
-_AROUND_A_FACE, _LEAST_FACE_CROP = 1.5, 0.06
 
 Box = tuple[float, float, float, float]
 
@@ -53,6 +52,8 @@ class _Wanted(NamedTuple):
     screen: Space
 
 
+_Key = tuple[Entry, bool]
+"""A photo may be on screen whole, and as its face."""
 _Drawn = tuple[_Wanted, QImage | None]
 
 
@@ -62,8 +63,8 @@ class Thumbnails(QObject):
     def __init__(self, workspace: Workspace, display: Display) -> None:
         super().__init__()
         self._analyser, self._display = workspace.analyser, display
-        self._images: OrderedDict[Entry, _Drawn] = OrderedDict()
-        self._stale: dict[Entry, _Wanted] = {}
+        self._images: OrderedDict[_Key, _Drawn] = OrderedDict()
+        self._stale: dict[_Key, _Wanted] = {}
         self._busy = False
         self._decoder, self._worker = Decoder(), Latest("thumbnails", workspace.said.emit)
         self._unpacked = lru_cache(_KEPT)(self._unpack)
@@ -83,14 +84,14 @@ class Thumbnails(QObject):
         """Return the last rendering, and have a new one made if that is out of date."""
         if not entry.identity or entry.error:
             return None
-        face = entry.skin.face.box if form.is_face and entry.skin else None
+        face = entry.faces[0].box if form.is_face and entry.faces else None
         wanted = _Wanted(entry.path, entry.identity, form, face, entry.edit, self._display.screen)
-        drawn, image = self._images.get(entry, (None, None))
+        drawn, image = self._images.get(key := (entry, form.is_face), (None, None))
         if drawn:
-            self._images.move_to_end(entry)
+            self._images.move_to_end(key)
         if drawn != wanted:
-            self._stale.pop(entry, None)
-            self._stale[entry] = wanted
+            self._stale.pop(key, None)
+            self._stale[key] = wanted
             self._soon.start()
         return image
 
@@ -102,10 +103,10 @@ class Thumbnails(QObject):
         self._busy = True
         self._worker.submit(lambda: self._draw_some(chosen), self._keep)
 
-    def _draw_some(self, chosen: dict[Entry, _Wanted]) -> dict[Entry, _Drawn]:
+    def _draw_some(self, chosen: dict[_Key, _Wanted]) -> dict[_Key, _Drawn]:
         drawn, until = {}, time.monotonic() + _SECONDS_AT_A_TIME
-        for entry, wanted in chosen.items():
-            drawn[entry] = wanted, self._draw(wanted)
+        for key, wanted in chosen.items():
+            drawn[key] = wanted, self._draw(wanted)
             if time.monotonic() > until:
                 break
         return drawn
@@ -127,7 +128,7 @@ class Thumbnails(QObject):
         if not face:
             return self._decoder.call(jobs.preview, path, _LARGE_SIDE)
         photo = self._decoder.call(jobs.preview, path, _DECODED_FOR_A_FACE)
-        crop = photo.cropped(*_square_around(face, photo.size)).fitted(THUMBNAIL_SIDE)
+        crop = face_in(photo, face).fitted(THUMBNAIL_SIDE)
         return replace(crop, pixels=crop.pixels.copy())  # A view would keep the whole photo.
 
     def _unpack(self, path: Path, identity: Identity, was_read: bool) -> Photo:
@@ -138,29 +139,17 @@ class Thumbnails(QObject):
             self._analyser.keep_thumbnail(identity, packed)
         return packed.photo()
 
-    def _keep(self, images: dict[Entry, _Drawn]) -> None:
+    def _keep(self, images: dict[_Key, _Drawn]) -> None:
         self._busy = False
-        for entry, drawn in images.items():
-            if self._stale.get(entry) == drawn[0]:
-                del self._stale[entry]
-            self._images[entry] = drawn
-            self._images.move_to_end(entry)
+        for key, drawn in images.items():
+            if self._stale.get(key) == drawn[0]:
+                del self._stale[key]
+            self._images[key] = drawn
+            self._images.move_to_end(key)
         while len(self._images) > _KEPT:
             self._images.popitem(last=False)
         self._soon.start()
         self.drawn.emit()
-
-
-def _square_around(face: Box, size: tuple[int, int]) -> tuple[int, int, int, int]:
-    """A patch may run on down the neck and arms, so the square hangs from its top."""
-    left, top, right, bottom = (
-        share * length for share, length in zip(face, size * 2, strict=True)
-    )
-    width = min(right - left, bottom - top)
-    side = round(min(max(_AROUND_A_FACE * width, _LEAST_FACE_CROP * max(size)), *size))
-    x = round(min(max((left + right - side) / 2, 0), size[0] - side))
-    y = round(min(max(top - (side - 1.2 * width) / 2, 0), size[1] - side))
-    return x, y, x + max(side, 1), y + max(side, 1)
 
 
 def _side_by_side(before: QImage, after: QImage) -> QImage:

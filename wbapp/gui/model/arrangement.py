@@ -14,7 +14,7 @@ STATES: dict[str, Callable[[Entry], bool]] = {
     "Accepted": lambda entry: entry.decision.accepted,
     "Untouched": lambda entry: not entry.decision.edited,
     "Mixed light": lambda entry: entry.mixture is not None,
-    "With people": lambda entry: entry.skin is not None,
+    "With people": lambda entry: bool(entry.skin or entry.faces),
 }
 KINDS = {"RAW and JPEG": None, "RAW": True, "JPEG and others": False}
 

@@ -6,15 +6,14 @@ from PySide6.QtCore import QObject, Signal
 
 from wbapp.colour.lights import Light
 from wbapp.colour.temperature import light_to_mired, mired_to_light
-from wbapp.errors import UserError
 from wbapp.gui.model.workspace import Workspace
 from wbapp.networks.catalogue import Weights
 from wbapp.photos.masks import OwnMask
+from wbapp.photos.photo import Photo
 from wbapp.rendering.edit import Edit
-from wbapp.resolving.analysis import Analysis
 from wbapp.resolving.decision import Origin, Reach
 from wbapp.resolving.look import MOOD, NEUTRAL, Look
-from wbapp.shoot import changes, mixing
+from wbapp.shoot import changes, mixing, review
 from wbapp.shoot.changes import Change, Changed
 from wbapp.shoot.entry import Entry
 
@@ -31,13 +30,10 @@ class Editing(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.widened = False
-        """Strength, warmth, the method and the series switches reach all unedited photos too."""
         self._usual_reach = Reach.shoot
         self.looks: list[Look] = [NEUTRAL, MOOD]
         self.trial: Light | None = None
         """A light that is shown while the pointer rests on it, and is not kept."""
-        self.copied: tuple[Analysis, Edit] | None = None
         self.pointed: int | None = None
         """The light whose reach is shown, while the pointer rests on it."""
         self._chosen: int | None = None
@@ -62,8 +58,9 @@ class Editing(QObject):
         entry = self._workspace.current
         if not (entry and (mixture := entry.mixture)):
             return 0
-        is_there = self._chosen is not None and self._chosen < len(mixture.offsets)
-        return self._chosen or 0 if is_there else mixture.main
+        if self._chosen is None or self._chosen >= len(mixture.offsets):
+            return mixture.main
+        return self._chosen
 
     @property
     def light(self) -> Light | None:
@@ -74,7 +71,11 @@ class Editing(QObject):
         """What setting the light of the photo on screen would reach."""
         entry = self._workspace.current
         fix = entry.decision.fix if entry and not entry.decision.accepted else None
-        return fix.reach if fix and fix.reach is not Reach.measured else self._usual_reach
+        return (
+            fix.reach
+            if fix and fix.reach not in (Reach.measured, Reach.kept)
+            else self._usual_reach
+        )
 
     def edit_with(self, light: Light) -> Edit | None:
         """Return what choosing this light would give."""
@@ -94,16 +95,16 @@ class Editing(QObject):
             self.changed.emit()
 
     def set_mixed(self, mode: str) -> None:
-        self._make(mixing.set_mode(self.reach(), mode))
+        self._make(mixing.set_mode(self._workspace.selected(), mode))
 
     def pick(self, grey: Light, spot: mixing.Spot, green: float) -> None:
         if (entry := self._workspace.current) and entry.analysis:
             light = mixing.light_for_grey(entry, self.chosen, grey, spot, green)
             self.set_light(light, origin=Origin.picked)
 
-    def pick_skin(self, picked: Light) -> None:
+    def pick_skin(self, patch: Photo) -> None:
         if (entry := self._workspace.current) and entry.analysis:
-            self.set_light(mixing.light_for_skin(entry, self.chosen, picked), origin=Origin.skin)
+            self.set_light(mixing.light_for_skin(entry, self.chosen, patch), origin=Origin.skin)
 
     def add_light(self, light: Light, spot: mixing.Spot) -> None:
         if entry := self._workspace.current:
@@ -120,15 +121,6 @@ class Editing(QObject):
         if entry := self._workspace.current:
             self._chosen = self.chosen  # Or another would take its place as the largest.
             self._make(mixing.paint(entry, self.chosen, spot, radii, green), ("brush", stroke))
-
-    def reach(self, *, tone: bool = False) -> list[Entry]:
-        selected = self._workspace.selected()
-        return self._workspace.shoot.widened(selected, tone=tone) if self.widened else selected
-
-    def widen(self, wanted: bool) -> None:
-        self.widened = wanted
-        self._workspace.shoot.history.end_gesture()
-        self.changed.emit()
 
     def set_light(self, light: Light, gesture: object = None, origin: Origin = Origin.set) -> None:
         """Changes with the same `gesture`, such as one drag, are undone together."""
@@ -169,7 +161,7 @@ class Editing(QObject):
         self.looks_changed.emit()
 
     def set_look(self, look: Look | None) -> None:
-        self._make(changes.set_look(self.reach(), look))
+        self._make(changes.set_look(self._workspace.selected(), look))
 
     def split_scene(self) -> None:
         if entry := self._workspace.current:
@@ -181,20 +173,11 @@ class Editing(QObject):
     def release_scenes(self) -> None:
         self._make(changes.release_scenes(self._in_selected_scenes()))
 
-    def match_to(self, reference: Entry) -> None:
-        if reference.analysis and (edit := reference.edit):
-            others = [
-                each for each in self._workspace.selected() if each not in reference.with_jpeg
-            ]
-            self._make(mixing.match(others, reference.analysis, edit))
-
-    def match_skin(self) -> None:
-        if source := self._workspace.current:
+    def sync(self, source: Entry) -> None:
+        """Make the selected photos' surfaces look as they do in this one."""
+        if source.analysis and (edit := source.edit):
             others = [each for each in self._workspace.selected() if each not in source.with_jpeg]
-            try:
-                self._make(changes.match_skin(others, source))
-            except UserError as error:
-                self._workspace.said.emit(str(error))
+            self._make(mixing.match(others, source.analysis, edit))
 
     def _in_selected_scenes(self) -> list[Entry]:
         shoot = self._workspace.shoot
@@ -206,28 +189,48 @@ class Editing(QObject):
         self._make(changes.set_own_lights("As shot", own))
 
     def adjust(self, gesture: object = None, **amounts: float) -> None:
-        reach = self.reach(tone="exposure" in amounts)
-        self._make(changes.adjust(reach, own=not self.widened, **amounts), gesture)
+        self._make(changes.adjust(self._workspace.selected(), own=True, **amounts), gesture)
+
+    def expose(self, stops: float, gesture: object = None) -> None:
+        """The photos get these very stops, in place of those that Match EV gave them."""
+        change = changes.adjust(self._workspace.selected(), exposure=stops)
+        for entry, decision in change.decisions.items():
+            if decision.match_exposure:
+                change.decisions[entry] = replace(decision, match_exposure=False)
+        self._make(change, gesture)
+
+    def use_for_all(self, *, tone: bool) -> None:
+        if source := self._workspace.current:
+            own = [] if source.decision.fix and not tone else source.with_jpeg
+            entries = self._workspace.shoot.widened(own, tone=tone)
+            self._make(changes.use_for_all(entries, source, tone=tone))
+
+    def keep(self, entry: Entry) -> None:
+        self._make(review.keep(entry))
 
     def switch(self, **switches: bool) -> None:
-        self._make(changes.switch(self.reach(tone=True), **switches))
+        self._make(changes.switch(self._workspace.selected(), **switches))
 
     def apply_gamma(self, wanted: bool) -> None:
-        self._make(changes.apply_gamma(self.reach(), wanted))
+        self._make(changes.apply_gamma(self._workspace.selected(), wanted))
 
     def set_method(self, method: str) -> None:
-        self._make(changes.set_method(self.reach(), method))
+        self._make(changes.set_method(self._workspace.selected(), method))
 
     def set_mask(self, entry: Entry, mask: OwnMask) -> None:
         self._make(changes.set_mask([entry], mask))
 
     def set_series(self, wanted: bool) -> None:
         if self._reaches_several(wanted):
-            self._make(changes.set_series(self.reach(), wanted))
+            self._make(changes.set_series(self._workspace.selected(), wanted))
 
     def set_smoothing(self, wanted: bool) -> None:
         if self._reaches_several(wanted):
-            self._make(changes.set_smoothing(self.reach(), _TIME_LAPSE_FRAMES if wanted else 0))
+            self._make(
+                changes.set_smoothing(
+                    self._workspace.selected(), _TIME_LAPSE_FRAMES if wanted else 0
+                )
+            )
 
     def use_weights(self, weights: Weights) -> None:
         self._tell(self._workspace.shoot.use_weights(weights))
@@ -254,20 +257,6 @@ class Editing(QObject):
         if len(self._workspace.selection) <= 1:
             self._workspace.step(1)
 
-    def copy(self) -> None:
-        entry, edit = self._workspace.current, self.edit
-        if entry and entry.analysis and edit:
-            self.copied = entry.analysis, edit
-            self.changed.emit()
-
-    def paste(self) -> None:
-        if self.copied:
-            self._make(mixing.paste(self._workspace.selected(), *self.copied))
-
-    def sync(self) -> None:
-        if self._workspace.current:
-            self.match_to(self._workspace.current)
-
     def undo(self) -> None:
         self._travel(backwards=True)
 
@@ -275,7 +264,7 @@ class Editing(QObject):
         self._travel(backwards=False)
 
     def _reaches_several(self, turning_on: bool) -> bool:
-        if turning_on and len(self.reach()) < 2:
+        if turning_on and len(self._workspace.selected()) < 2:
             self._workspace.said.emit(
                 "Select the photos that belong together first: Ctrl+A takes all."
             )
@@ -305,4 +294,4 @@ class Editing(QObject):
         self.trial = self.pointed = self._chosen = None
 
     def _start_afresh(self) -> None:
-        self.widened, self._usual_reach = False, Reach.shoot
+        self._usual_reach = Reach.shoot

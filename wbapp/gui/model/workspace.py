@@ -23,7 +23,6 @@ from wbapp.resolving.analysis import Analysis
 from wbapp.settings import Settings
 from wbapp.shoot.entry import Entry
 from wbapp.shoot.finding import Search, find_photos
-from wbapp.shoot.review import worth_most
 from wbapp.shoot.scheduler import Scheduler
 from wbapp.shoot.shoot import Listener, Shoot
 from wbapp.system.words import counted
@@ -67,7 +66,6 @@ class Workspace(QObject):
         self.opinions: dict[str, Estimate] = {}
         """What each method that has been asked makes of the photo on screen."""
         self.compare_methods, self.arrangement = False, Arrangement()
-        self._visited: set[Entry] = set()
         self._trouble_told: list[str] = []
         self._is_watching = False
         self._showing: Request | None = None
@@ -155,18 +153,6 @@ class Workspace(QObject):
             index = self.entries.index(self.current) + by if self.current in self.entries else 0
             self.show(self.entries[max(min(index, len(self.entries) - 1), 0)])
 
-    def next_doubtful(self) -> None:
-        """Go to the photo whose fix would settle the most, of those not gone to already."""
-        doubtful = [entry.path for entry in self.entries if entry.needs_a_look]
-        ranked = [self.shoot[path] for path in worth_most(self.shoot.resolution, doubtful)]
-        if not ranked:
-            self.said.emit("No photo is waiting for a look.")
-            return
-        self._visited |= {self.current} if self.current else set()
-        if self._visited.issuperset(ranked):
-            self._visited = {self.current} if self.current else set()
-        self.show(next((entry for entry in ranked if entry not in self._visited), ranked[0]))
-
     def select(self, entries: set[Entry]) -> None:
         self.selection = entries
         self.shoot.history.end_gesture()
@@ -244,7 +230,7 @@ class Workspace(QObject):
         self.scheduler.stop_analysing()
         self.shoot.leave()
         shoot.listener = Listener(self._analysed, self._regrouped, self._refreshed)
-        self.shoot, self.arrangement, self._visited = shoot, Arrangement(), set()
+        self.shoot, self.arrangement = shoot, Arrangement()
         self.entries, self._trouble_told = self.arrangement.of(shoot), []
         self.current, self.selection = None, set()
         self.name_starts = telling_starts(entry.path for entry in shoot)

@@ -1,7 +1,7 @@
 """A photo's lights, when it has several: choose one, add, remove, paint, and even out."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QAction, QEnterEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QWidget
 
@@ -37,6 +37,8 @@ class _LightButton(QToolButton):
 
 
 class Lights(QWidget):
+    described = Signal(str)
+
     def __init__(self, workspace: Workspace, editing: Editing) -> None:
         super().__init__()
         self._workspace, self._editing = workspace, editing
@@ -78,8 +80,12 @@ class Lights(QWidget):
         if (state := (edit, self._editing.chosen)) == self._shown:
             return
         self._shown = state
-        self.setVisible(bool(edit and edit.mixture))
+        mixture = edit.mixture if edit else None
+        self.evenness.set_available(mixture is not None)
+        self.described.emit(f"{len(mixture.offsets)} lights" if mixture else "")
         if not (entry and entry.analysis and edit and edit.mixture):
+            for button in self.buttons:
+                button.hide()
             return
         lights = self._editing.lights
         colours = theme.light_colours(np.array(lights), entry.analysis.camera)

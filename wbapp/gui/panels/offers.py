@@ -12,9 +12,9 @@ from wbapp.shoot.changes import in_words
 from wbapp.shoot.entry import Entry
 
 _REACHES = {
-    Reach.shoot: "Fix: the shoot",
-    Reach.scene: "Fix: its scene",
-    Reach.photo: "Fix: this photo",
+    Reach.shoot: "For the shoot",
+    Reach.scene: "For its scene",
+    Reach.photo: "For this photo",
 }
 
 
@@ -27,7 +27,7 @@ class Offers(QWidget):
         self.reach.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         theme.describe_widget(
             self.reach,
-            "What a fix reaches",
+            "What a balance reaches",
             "Untouched photos of its scene follow a fix, and the rest of the shoot learns from it",
         )
         self.reached = theme.plain_label()
@@ -86,7 +86,11 @@ class Offers(QWidget):
         reach = fix.reach if fix else self._editing.fix_reach
         self.reach.setVisible(many)
         self.reach.setCurrentText(_REACHES.get(reach, _REACHES[Reach.scene]))
-        self.reached.setText(self._in_words(entry, reach) if entry and many else "")
+        words = self._in_words(entry, reach) if entry and many else ""
+        if len(selection := self._workspace.selection) > 1:
+            words = f"{len(selection)} selected. {words}"
+        self.reached.setText(words)
+        self.reached.setToolTip(words)
         charted = self._charts.nearest(entry) if entry else None
         charts_fix = charted.decision.fix if charted else None
         self.chart.setVisible(

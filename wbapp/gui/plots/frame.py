@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QFontMetrics, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgGenerator
 
 from wbapp.gui import theme
@@ -25,20 +25,20 @@ class PlotFrame(pg.PlotWidget):
         self.box = self.getPlotItem().getViewBox()
         self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
-        for side in ("bottom", "left"):
+        for side in ("bottom", "left", "top"):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=self.small_font, maxTickLevel=1)
             axis.setPen(theme.RAISED)
             axis.setTextPen(theme.QUIET)
             axis.setZValue(-1)
-        # In the corners and below, where they cost the least room and hide nothing.
-        self._titles = self.new_text(across, (1, 1)), self.new_text(up, (0, 0))
-        for title in self._titles:
-            title.setParentItem(self.box)
-        self.box.sigResized.connect(
-            lambda: self._titles[0].setPos(self.box.width(), self.box.height())
-        )
+        # Outside the plot itself, where they hide nothing.
+        size = f"{self.small_font.pointSizeF():.1f}pt"
+        for side, title in (("bottom", across), ("left", up)):
+            self.getAxis(side).setLabel(title, color=theme.QUIET.name(), **{"font-size": size})
+        line = QFontMetrics(self.small_font).height()
+        self.getAxis("bottom").setHeight(2 * line + 2)
+        self.getAxis("top").setHeight(line + 6)
         self.key = Key(self.small_font)
         self.getPlotItem().layout.addItem(self.key, 4, 0, 1, 3)
         self.setMinimumHeight(170)
@@ -55,13 +55,6 @@ class PlotFrame(pg.PlotWidget):
     def sizeHint(self) -> QSize:
         """A column that scrolls goes by this, and it should scroll only if it must."""
         return QSize(300, self.minimumHeight())
-
-    def new_text(
-        self, text: str, anchor: tuple[float, float], colour: QColor = theme.QUIET
-    ) -> pg.TextItem:
-        item = pg.TextItem(text, colour, anchor=anchor)
-        item.setFont(self.small_font)
-        return item
 
     def to_data(self, position: QPointF) -> QPointF:
         return self.box.mapSceneToView(self.mapToScene(position.toPoint()))

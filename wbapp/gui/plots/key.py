@@ -16,6 +16,8 @@ class Key(pg.GraphicsWidget):
     def __init__(self, font: QFont) -> None:
         super().__init__()
         self._font, self._line = font, QFontMetricsF(font).height() + 2
+        self.least_lines = 1
+        """So that the plot does not shift when an entry comes or goes."""
         self.entries: dict[str, Any] = {}
         """Each name's curve or scatter, whose style it shows."""
 
@@ -28,9 +30,8 @@ class Key(pg.GraphicsWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        self.setFixedHeight(
-            max((position.y() for position in self._positions()), default=0) + self._line + 2
-        )
+        last = max((position.y() for position in self._positions()), default=0)
+        self.setFixedHeight(max(last + self._line, self.least_lines * self._line) + 2)
 
     def _positions(self) -> list[QPointF]:
         positions: list[QPointF] = []

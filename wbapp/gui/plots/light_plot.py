@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPen
 
 from wbapp.colour.describing import describe_light, effect
 from wbapp.colour.lights import Light, rg_to_rgb, rgb_to_rg
+from wbapp.colour.temperature import shift_mired
 from wbapp.estimators.estimate import Estimate
 from wbapp.estimators.methods import DEFAULT_METHOD, METHODS
 from wbapp.gui import theme
@@ -17,10 +18,17 @@ from wbapp.gui.model.editing import Editing
 from wbapp.gui.model.workspace import Workspace
 from wbapp.gui.plots import shapes
 from wbapp.gui.plots.frame import PlotFrame
+from wbapp.gui.plots.pulls import Pulls
+from wbapp.gui.plots.tiles import Tiles, has_room_for_tiles
+from wbapp.gui.viewer.display import Display
 from wbapp.shoot.entry import Entry
 
 _LABELLED_KELVINS = (6500, 3000, 4000, 10_000, 5000, 2000, 2500)
 _RING = QRect(-12, -12, 25, 25)
+_WORTH_A_TILE = 1e-4
+_TO_THE_SIDES = 30, -30, 40, -40, 55, -55, 70, -70
+"""Mired."""
+_CLUSTERS_IN_VIEW = 8
 _MARGIN = 9
 """The pixels that a handle needs to be seen whole."""
 _BLACK, _WHITE = QColor("black"), QColor("white")
@@ -33,22 +41,24 @@ _MARKERS: dict[str, dict[str, Any]] = {
 
 
 class LightPlot(PlotFrame):
-    def __init__(self, workspace: Workspace, editing: Editing) -> None:
-        super().__init__("r: warmer light →", "↑ g: greener light")
+    def __init__(self, workspace: Workspace, editing: Editing, display: Display) -> None:
+        super().__init__("r: warmer photo →", "g: pinker photo →")
         self._workspace, self._editing = workspace, editing
         self.setAccessibleName("Lights in rg space")
         self.setAccessibleDescription(
             "Click a cluster, drag, or use the arrow keys to set the light"
         )
         self.box.setAspectLocked(True)
+        self.box.invertX(True)  # So that to the right the photo gets warmer, as with the slider.
+        self.showAxis("top")
+        self.key.least_lines = 2
+        self.pulls, self.tiles = Pulls(), Tiles(workspace, editing, display)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._cloud = pg.ImageItem(axisOrder="row-major")
         self._black_body = pg.PlotCurveItem(pen=pg.mkPen("#909090"), antialias=True)
         dotted = pg.mkPen("#90a8d0", style=Qt.PenStyle.DotLine)
         self._daylight = pg.PlotCurveItem(pen=dotted, antialias=True)
         self._ticks = pg.ScatterPlotItem(size=3, pen=None, brush=theme.QUIET)
-        self._leaders = pg.PlotCurveItem(pen=pg.mkPen(255, 255, 255, 35))
-        self._kelvins = [self.new_text(f"{kelvin} K", (0.5, 2)) for kelvin in _LABELLED_KELVINS]
         self.clusters = pg.ScatterPlotItem(
             pen=pg.mkPen(0, 0, 0, 110), useCache=False, antialias=True
         )
@@ -56,29 +66,22 @@ class LightPlot(PlotFrame):
         self.region = pg.PlotCurveItem(pen=dashed, antialias=True)
         self.markers = {name: pg.ScatterPlotItem(**style) for name, style in _MARKERS.items()}
         self.readout = ""
-        below = (
-            self._cloud,
-            self._leaders,
-            self._black_body,
-            self._daylight,
-            self._ticks,
-            *self._kelvins,
-        )
-        for item in (*below, self.clusters, self.region, *self.markers.values()):
+        below = self._cloud, self._black_body, self._daylight, self._ticks, self.clusters
+        for item in (*below, self.region, *self.pulls.strokes.values(), *self.markers.values()):
             self.addItem(item)
-        for label in self._kelvins:
-            label.setZValue(1)
-        self.box.sigTransformChanged.connect(self._thin_labels)
+        self.box.sigTransformChanged.connect(self._view_changed)
+        self._is_large = False
+        self.box.sigResized.connect(self._resized)
+        self.tiles.drawn.connect(self.viewport().update)
         self._keyed = {
-            "Light removed": self.markers["Edit"],
+            "Applied": self.markers["Edit"],
             "Estimate": self.markers["Estimate"],
             "As shot": self.markers["As shot"],
-            "Possible lights": pg.ScatterPlotItem(size=9, pen=None, brush=QColor("#f0c090")),
-            "Likely range": self.region,
-            "Photo's colours": pg.ScatterPlotItem(size=10, pen=None, brush="#88705866", symbol="s"),
+            "Possible": pg.ScatterPlotItem(size=9, pen=None, brush=QColor("#f0c090")),
         }
         self.key.show_entries(self._keyed)
         self._points: list[tuple[Light, str]] = []
+        self._likeliest: list[Light] = []
         self._cluster_points: list[tuple[Light, str]] = []
         self._drawn: tuple[object, Estimate | None] = None, None
         self._lights: list[Light] = []
@@ -92,23 +95,40 @@ class LightPlot(PlotFrame):
         editing.changed.connect(self._edited)
         self._refresh()
 
-    def _thin_labels(self) -> None:
-        """Set the kelvin labels along the foot, clear of the clusters, where they have room."""
-        taken: list[QRectF] = []
-        foot, lines = self.box.viewRange()[1][0], []
-        above_labels = (
-            foot + 2 * self._kelvins[0].boundingRect().height() * self.box.viewPixelSize()[1]
-        )
-        for label, (r, g) in zip(self._kelvins, np.transpose(self._ticks.getData()), strict=False):
-            label.setPos(r, foot)
-            size = label.boundingRect().size()
-            area = QRectF(self.to_widget(label.x(), label.y()), size)
-            is_whole = size.width() / 2 < self.width() - area.left()
-            label.setOpacity(1 if is_whole and not any(map(area.intersects, taken)) else 0)
-            if label.opacity():
-                taken.append(area)
-                lines += [(r, g), (r, above_labels)]
-        self._leaders.setData(*np.reshape(lines, (-1, 2)).T, connect="pairs")
+    def _view_changed(self) -> None:
+        """The kelvins lie above the plot, clear of the clusters, where they have room."""
+        width = QFontMetrics(self.small_font).horizontalAdvance("10000 K") + 6
+        labels: dict[float, tuple[float, str]] = {}
+        for kelvin, r in zip(_LABELLED_KELVINS, self._ticks.getData()[0], strict=False):
+            across = self.to_widget(r, 0).x()
+            if all(abs(across - other) >= width for other in labels):
+                labels[across] = r, f"{kelvin} K"
+        self.getAxis("top").setTicks([list(labels.values())])
+        self._place_tiles()
+
+    def _resized(self) -> None:
+        """A large plot has room for its tiles only if it shows no more than the likely lights."""
+        if (is_large := has_room_for_tiles(self.box.sceneBoundingRect())) != self._is_large:
+            self._is_large = is_large
+            self.reset_view()
+
+    def _place_tiles(self) -> None:
+        def position(light: Light) -> QPointF:
+            return self.to_widget(*rgb_to_rg(light))
+
+        earlier, clear = self.tiles.placed, QRectF()
+        for light in (*self._editing.lights, *self._likeliest[:_CLUSTERS_IN_VIEW]):
+            clear |= QRectF(_RING).translated(position(light))
+        for stroke in self.pulls.strokes.values():
+            clear |= stroke.mapRectToScene(stroke.boundingRect())
+        lights, entry = self._likeliest, self._workspace.current
+        if self._is_large and entry and (result := entry.result):  # Each side is to have some.
+            camera = result.analysis.camera
+            sides = [shift_mired(result.default_light, x, camera) for x in _TO_THE_SIDES]
+            lights = [*lights[:_CLUSTERS_IN_VIEW], *sides, *lights]
+        self.tiles.place(lights, self.box.sceneBoundingRect(), clear, position)
+        if self.tiles.placed != earlier:
+            self.viewport().update()
 
     def _estimated(self, entry: Entry | None) -> None:
         if entry is None or entry is self._workspace.current:
@@ -117,8 +137,7 @@ class LightPlot(PlotFrame):
     def _edited(self) -> None:
         self._bring_into_view()
         self._move_edit()
-        if self._classified() is not self._drawn[1]:
-            self.soon.start()
+        self.soon.start()
 
     def _bring_into_view(self) -> None:
         """A light that is added or moved elsewhere in the window must not be lost off the edge."""
@@ -151,16 +170,17 @@ class LightPlot(PlotFrame):
             self._daylight.setData(*shapes.daylight(sample.camera).T)
             ticks = shapes.black_body(np.array(_LABELLED_KELVINS), sample.camera)
             self._ticks.setData(pos=ticks)
-            self._thin_labels()
+            self._view_changed()
         if changed:
             self._draw_clusters(classified)
         self._drawn = loaded, classified
         self._draw_markers(sample.before, classified)
         if changed:
             self.reset_view()
+        self._place_tiles()
 
     def _draw_clusters(self, estimate: Estimate | None) -> None:
-        loaded, self._cluster_points = self._workspace.loaded, []
+        loaded, self._cluster_points, self._likeliest = self._workspace.loaded, [], []
         if not (loaded and estimate) or estimate.centres is None or estimate.probabilities is None:
             self.clusters.clear()
             return
@@ -170,6 +190,7 @@ class LightPlot(PlotFrame):
         for brush, share in zip(brushes, shares, strict=True):
             brush.setAlphaF(0.9 if share > 0.002 else 0.4)
         self.clusters.setData(pos=rgb_to_rg(centres), size=3 + 48 * np.sqrt(shares), brush=brushes)
+        self._likeliest = [estimate.light.like(each) for each in centres[shares > _WORTH_A_TILE]]
         self._cluster_points = [
             (estimate.light.like(centre), f"{share:.1%} likely")
             for centre, share in zip(centres, shares, strict=True)
@@ -191,9 +212,9 @@ class LightPlot(PlotFrame):
             {"Estimate": analysis.estimate.light} if analysis else {}
         )
         self._points = [(light, name) for name, light in named.items()] + self._cluster_points
-        self.key.show_entries(
-            self._keyed | ({"Other methods": self.markers["Others"]} if others else {})
-        )
+        result = workspace.current.result if workspace.current else None
+        entries = self._keyed | self.pulls.show(result)
+        self.key.show_entries(entries | ({"Methods": self.markers["Others"]} if others else {}))
         self.region.clear()
         if classified and classified.uncertainty:
             self.region.setData(*shapes.ring(classified.light, classified.uncertainty).T)
@@ -231,6 +252,7 @@ class LightPlot(PlotFrame):
         painter.setClipRect(area)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.small_font)
+        self.tiles.paint(painter)
         for number, handle in enumerate(self.handles, 1):
             painter.setPen(QPen(_WHITE, 1.5))
             painter.setBrush(theme.PANEL)
@@ -253,13 +275,17 @@ class LightPlot(PlotFrame):
             marked = self.markers.values()
             parts = [np.transpose(item.getData()) for item in (self.region, *marked)]
             parts.append(rgb_to_rg(self._editing.lights or [loaded.overview.sample.before]))
-            points = np.vstack([everyday, *(part for part in parts if np.ndim(part) == 2)])
+            if not (self._is_large and self._likeliest):
+                parts.append(everyday)
+            points = np.vstack([part for part in parts if np.ndim(part) == 2])
             low, high = points.min(0), points.max(0)
             self.box.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.17)
 
     def _point_at(self, position: QPointF) -> tuple[Light, str] | None:
         if not self._points:
             return None
+        if light := self.tiles.light_at(position):
+            return light, "This one"
         position = self.to_data(position)
         offsets = rgb_to_rg([light for light, _ in self._points]) - (position.x(), position.y())
         pixels = np.linalg.norm(offsets / self.box.viewPixelSize(), axis=1)
@@ -321,6 +347,6 @@ class LightPlot(PlotFrame):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (arrow := ARROWS.get(Qt.Key(event.key()))) and (light := self._editing.light):
             r, g = rgb_to_rg(light)
-            self._set(r + 0.002 * arrow.x(), g - 0.002 * arrow.y(), gesture="plot keys")
+            self._set(r - 0.002 * arrow.x(), g - 0.002 * arrow.y(), gesture="plot keys")
         else:
             event.ignore()

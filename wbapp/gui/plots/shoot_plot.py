@@ -40,6 +40,7 @@ class ShootPlot(Overview):
         self.setAccessibleName("The whole shoot's lights")
         self.setAccessibleDescription("Click a point, or drag a box, to select photos")
         self.getAxis("bottom").setTicks([[(1e6 / kelvin, str(kelvin)) for kelvin in _KELVINS]])
+        self.box.invertX(True)  # As the slider runs.
         self._groups = [pg.ScatterPlotItem(pen=None, **style) for style in _GROUPS.values()]
         self._rings = pg.ScatterPlotItem(size=13, brush=None, pen=pg.mkPen(theme.CHOSEN, width=1.5))
         for item in (*self._groups, self._rings):

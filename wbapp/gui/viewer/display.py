@@ -72,6 +72,10 @@ class Display(QObject):
         """A frame has been asked for, and is not on screen yet."""
         return self._asked is not self._shown or self._drafting.isActive()
 
+    @property
+    def density(self) -> float:
+        return self._picture.devicePixelRatioF()
+
     def close(self) -> None:
         self._settled.stop()
         self._drafting.stop()
@@ -234,7 +238,7 @@ class Display(QObject):
                 self._picture.set_tool("pick")
                 self._editing.changed.emit()
             elif self._picture.tool == "skin":
-                self._editing.pick_skin(pick_light(patch))
+                self._editing.pick_skin(patch)
             else:
                 self._editing.pick(pick_light(patch), spot, float(patch.linear()[..., 1].mean()))
         except UserError as error:

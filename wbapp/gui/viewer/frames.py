@@ -1,6 +1,6 @@
 """Turns photos into images for the screen. All of it runs in the render worker."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -18,6 +18,8 @@ from wbapp.rendering.render import render
 
 _DRAFTED_FROM_PIXELS = 1_000_000
 _BLOWN, _BLOCKED = (255, 40, 40, 220), (40, 110, 255, 220)
+
+_AROUND_A_FACE = 1.6
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,17 @@ def _before(layer: Layer, edit: Edit, screen: Space) -> QImage:
 
 
 def as_shot(edit: Edit, photo: Photo) -> Edit:
-    """Return the edit of a "before", which differs in balance alone."""
-    return replace(edit, light=photo.before, strength=1.0, warmth=0.0, gamma=1.0, mixture=None)
+    """Return the edit of a "before": the camera's balance and exposure, and the same detail."""
+    return Edit(photo.before, sharpen=edit.sharpen, denoise=edit.denoise)
+
+
+def face_in(photo: Photo, box: tuple[float, ...]) -> Photo:
+    """Return a square around a face, whose box is in shares of the photo."""
+    size = np.array(photo.size)
+    start, end = np.reshape(box, (2, 2)) * size
+    side = max(round(min(_AROUND_A_FACE * max(end - start), *size)), 1)
+    left, top = ((start + end - side) / 2).clip(0, size - side).round().astype(int).tolist()
+    return photo.cropped(left, top, left + side, top + side)
 
 
 def prepare(layer: Layer, edit: Edit, screen: Space) -> tuple[Photo, QImage]:

@@ -17,10 +17,10 @@ from wbapp.colour.temperature import temperature_to_light
 from wbapp.decoding.read import open_source
 from wbapp.errors import UserError
 from wbapp.estimators.methods import DEFAULT_METHOD, Estimators
+from wbapp.estimators.skin import People
 from wbapp.lab.evaluation.report import Report
 from wbapp.lab.training.masked import LABELS, Masked, has_mask, load_masked
 from wbapp.lab.training.scenes import Split, find_photos, read_srgb
-from wbapp.lab.training.skin_labels import middle_of_face
 from wbapp.lab.training.tables import read_table
 from wbapp.photos.photo import Facts
 from wbapp.photos.sample import SAMPLE_SIDE, Sample
@@ -34,6 +34,8 @@ _LIGHTS = (2850, 0), (4000, 15), (5500, 8), (7500, 10)
 _FACE_IN_A_PORTRAIT = 1 / 3
 _SMALL_FACES = 20, 50
 """How many would fit across the frame."""
+_NEAR, _HEAD = 0.005, 0.16
+_FIGURE = [LABELS.index(name) for name in ("person", "skin")]
 _NEVER_SKIN = "sky", "plants", "ground", "building", "wall", "floor", "furniture"
 
 
@@ -45,10 +47,19 @@ def by_group(folder: Path, split: Split) -> dict[str, list[Path]]:
     return dict(sorted(found.items()))
 
 
-def _mask(srgb: Array, estimators: Estimators) -> Array:
+def _people(srgb: Array, estimators: Estimators) -> People:
     linear = srgb_to_linear(srgb / np.float32(255)).astype(np.float32)
-    (skin,) = estimators.skin_finder.find([Sample(linear, SRGB)], [NO_CAST])
+    return estimators.skin_finder.find([Sample(linear, SRGB)], [NO_CAST])[0]
+
+
+def _mask(srgb: Array, estimators: Estimators) -> Array:
+    skin = _people(srgb, estimators).skin
     return skin.mask if skin else np.zeros((MASK_SIDE, MASK_SIDE), bool)
+
+
+def _has_face_at(srgb: Array, spot: Array, estimators: Estimators) -> bool:
+    boxes = (np.reshape(face.box, (2, 2)) for face in _people(srgb, estimators).faces)
+    return any(((start - _NEAR <= spot) & (spot <= end + _NEAR)).all() for start, end in boxes)
 
 
 def score_skin(folders: Sequence[Path], estimators: Estimators, split: Split) -> Report:
@@ -68,6 +79,8 @@ def score_skin(folders: Sequence[Path], estimators: Estimators, split: Split) ->
                     found[pose].append(is_found)
             for pose, own in found.items():
                 report.rows.append([group, f"found {pose}", len(own), 100 * float(np.mean(own))])
+    figures = [photo for photo in masked if (photo.labels == LABELS.index("skin")).any()]
+    report.rows += _tiles(figures, empty, estimators)
     report.rows += _by_class(masked, estimators)
     return report
 
@@ -78,14 +91,35 @@ def _poses(path: Path, ground: Array, estimators: Estimators) -> Iterator[tuple[
     for pose, degrees in (("upright", 0), ("tilted by 60 degrees", 60)):
         turn = cv2.getRotationMatrix2D((side / 2, side / 2), degrees, 1)
         turned = cv2.warpAffine(portrait, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
-        yield pose, _mask(turned, estimators)[middle_of_face(MASK_SIDE)].mean() > 0.5
+        yield pose, _has_face_at(turned, np.full(2, 0.5), estimators)
+    random = np.random.default_rng(int(portrait.sum()))
     for across in _SMALL_FACES:
         size, scene = round(side / across / _FACE_IN_A_PORTRAIT), ground.copy()
-        start = (side - size) // 2
+        left, top = corner = random.integers(side // 8, side - side // 8 - size, 2)
         small = cv2.resize(portrait, (size, size), interpolation=cv2.INTER_AREA)
-        scene[start : start + size, start : start + size] = small
-        middle = slice(MASK_SIDE // 2 - 1, MASK_SIDE // 2 + 1)
-        yield f"at 1/{across} of the width", bool(_mask(scene, estimators)[middle, middle].any())
+        scene[top : top + size, left : left + size] = small
+        is_found = _has_face_at(scene, (corner + size / 2) / side, estimators)
+        yield f"at 1/{across} of the width", is_found
+
+
+def _tiles(
+    figures: Sequence[Masked], empty: Sequence[Array], estimators: Estimators
+) -> list[list[object]]:
+    """A tile shows a photo's largest face. On a figure, anything under the head is a mistake."""
+    found, on_heads = list[list[object]](), []
+    for photo in figures:
+        rows = np.flatnonzero(np.isin(photo.labels, _FIGURE).any(1)) / SAMPLE_SIDE
+        for face in _people(photo.srgb, estimators).faces[:1]:
+            column, row = (np.reshape(face.box, (2, 2)).mean(0) * SAMPLE_SIDE).astype(int)
+            if photo.labels[row, column] in _FIGURE:  # Or else it may be a passer-by's.
+                on_heads.append(row / SAMPLE_SIDE < rows[0] + _HEAD * (rows[-1] - rows[0]))
+    given = [bool(_people(srgb, estimators).faces) for srgb in empty]
+    for photos, measure, own in (
+        ("figures", "tiles that are the face", on_heads),
+        ("nobody", "given a tile", given),
+    ):
+        found += [[photos, measure, len(own), 100 * float(np.mean(own))]] if own else []
+    return found
 
 
 def _by_class(photos: Sequence[Masked], estimators: Estimators) -> list[list[object]]:

@@ -19,6 +19,7 @@ from wbapp.lab.training.skin_labels import NOT_SKIN, SKIN, UNKNOWN, Marked, mark
 from wbapp.networks.encoder import shipped_encoder
 from wbapp.networks.skin import SkinNetwork
 from wbapp.photos.sample import SAMPLE_SIDE
+from wbapp.system.bundled import shipped_weights
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,11 @@ class SkinRecipe:
     insets: int = 4
     """The most shrunken photos that are laid into a crop, to give it small faces and decoys."""
     teacher: str = "vit_small_patch14_dinov2.lvd142m"
+    faces: bool = False
+    """Learn the finder's second output, which starts from the shipped first one."""
 
 
-SKIN_RECIPES = {"skin": SkinRecipe()}
+SKIN_RECIPES = {"skin": SkinRecipe(), "faces": SkinRecipe(faces=True)}
 
 _SMALLEST_INSET, _LARGEST_INSET = 14, 80
 """Pixels. A portrait's face is a third of that, and a fiftieth of a sample is 5."""
@@ -135,12 +138,16 @@ def _skin_coloured(picture: Array, random: np.random.Generator) -> Array:
 def train_skin(
     folders: Sequence[Path], without_people: Sequence[Path], recipe: SkinRecipe, run: Run
 ) -> SkinNetwork:
-    photos = marked_photos(load_masked(folders, "train", SAMPLE_SIDE), recipe.teacher, run)
+    masked = load_masked(folders, "train", SAMPLE_SIDE)
+    photos = marked_photos(masked, recipe.teacher, run, faces=recipe.faces)
     for photo in load_masked(without_people, "train", SAMPLE_SIDE) if without_people else ():
         photos.append(Marked(photo.path, photo.srgb, np.full_like(photo.labels, NOT_SKIN)))
     crops = _Crops(photos, recipe)
     torch.manual_seed(run.seed)
     network = SkinNetwork(shipped_encoder())
+    if recipe.faces:
+        network = SkinNetwork.load(shipped_weights("skin"), network.encoder)
+        network.kind = "faces"
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss_at(_: float) -> Tensor:

@@ -3,9 +3,10 @@ local dt = require "darktable"
 
 local folder = dt.configuration.config_dir .. "/wbapp/"
 local exchange = dofile(folder .. "exchange.lua")
+local program = dofile(folder .. "program.lua")
 
 local function apply_style(image, answer)
-  local path = ("%s/%s.dtstyle"):format(dt.configuration.tmp_dir, answer.style_name)
+  local path = ("%s/%s.dtstyle"):format(program.folder or dt.configuration.tmp_dir, answer.style_name)
   local file = assert(io.open(path, "wb"))
   file:write(answer.style)
   file:close()
@@ -47,7 +48,7 @@ local function round_trip(images, in_window)
   local job = dt.gui.create_job("wbapp")
   local message, answers = exchange.ask({
     name = "darktable",
-    program = dofile(folder .. "program.lua"),
+    program = program,
     folder = dt.configuration.tmp_dir,
     on_windows = dt.configuration.running_os == "windows",
     execute = dt.control.execute,

@@ -9,6 +9,7 @@ local LrTasks = import "LrTasks"
 local exchange = require "exchange"
 
 local SETTINGS = { "WhiteBalance", "Temperature", "Tint", "ProcessVersion", "Exposure2012", "Exposure" }
+local NOT_WORKED_OUT = -999999
 local SECONDS_TO_WAIT_FOR_THE_CATALOGUE = 60
 
 local function described(photo, is_selected)
@@ -18,6 +19,7 @@ local function described(photo, is_selected)
     is_copy = photo:getRawMetadata("isVirtualCopy"),
     edited = photo:getRawMetadata("lastEditTime"),
     is_selected = is_selected,
+    has_relative_sliders = settings.IncrementalTemperature ~= nil and settings.Temperature == nil,
   }
   for _, name in ipairs(SETTINGS) do row[name] = settings[name] end
   return row
@@ -45,23 +47,40 @@ local function gathered(catalog)
   return photos, rows
 end
 
--- Whatever the user has changed while wbapp was at work stays.
-local function is_as_described(photo, row)
+-- Whatever the user has changed while wbapp was at work stays. The numbers of an automatic
+-- setting arrive late, and are no change.
+local function is_as_described(photo, row, answer)
   local settings = photo:getDevelopSettings()
-  local is_as_shot = settings.WhiteBalance == "As Shot" and row.WhiteBalance == "As Shot"
+  local is_automatic = row.WhiteBalance == "As Shot" or row.WhiteBalance == "Auto"
   for _, name in ipairs(SETTINGS) do
-    local may_arrive_late = is_as_shot and (name == "Temperature" or name == "Tint")
-    if settings[name] ~= row[name] and not may_arrive_late then return false end
+    local is_late = row[name] == NOT_WORKED_OUT
+      or (is_automatic and (name == "Temperature" or name == "Tint"))
+    if answer[name] and settings[name] ~= row[name] and not is_late then return false end
   end
   return true
 end
 
-local function apply(catalog, photo, answer, keyword)
+local function apply(photo, answer, keyword)
   local settings = {}
   for _, name in ipairs(SETTINGS) do settings[name] = tonumber(answer[name]) or answer[name] end
   if next(settings) then photo:applyDevelopSettings(settings, "wbapp") end
-  if answer.copy and not catalog:findPhotoByPath(answer.copy) then catalog:addPhoto(answer.copy) end
   if answer.is_flagged == "true" then photo:addKeyword(keyword) else photo:removeKeyword(keyword) end
+end
+
+-- An error undoes all of its write, so each import has its own. Returns how many failed.
+local function import_copies(catalog, answers, wait)
+  local is_tried, failed = {}, 0
+  for _, answer in ipairs(answers) do
+    local path = answer.copy
+    if path and not (is_tried[path] or catalog:findPhotoByPath(path)) then
+      is_tried[path] = true
+      local has_ended, outcome = LrTasks.pcall(function()
+        return catalog:withWriteAccessDo("Import by wbapp", function() catalog:addPhoto(path) end, wait)
+      end)
+      if not (has_ended and outcome == "executed") then failed = failed + 1 end
+    end
+  end
+  return failed
 end
 
 local function round_trip(context, in_window)
@@ -78,7 +97,7 @@ local function round_trip(context, in_window)
     remove = LrFileUtils.delete,
   }, rows, in_window)
   if #answers > 0 then
-    local wait, keyword = { timeout = SECONDS_TO_WAIT_FOR_THE_CATALOGUE }, nil
+    local wait, keyword, changed = { timeout = SECONDS_TO_WAIT_FOR_THE_CATALOGUE }, nil, 0
     -- A new keyword cannot be used until the write that made it has ended.
     catalog:withWriteAccessDo("wbapp's keyword", function()
       keyword = catalog:createKeyword(answers[1].keyword, {}, false, nil, true)
@@ -86,12 +105,24 @@ local function round_trip(context, in_window)
     local outcome = keyword and catalog:withWriteAccessDo("White balance by wbapp", function()
       for _, answer in ipairs(answers) do
         local index = tonumber(answer.photo)
-        if is_as_described(photos[index], rows[index]) then
-          apply(catalog, photos[index], answer, keyword)
+        if is_as_described(photos[index], rows[index], answer) then
+          apply(photos[index], answer, keyword)
+        else
+          changed = changed + 1
         end
       end
     end, wait)
-    if outcome ~= "executed" then message = "The catalogue is busy, so nothing was changed." end
+    if outcome == "executed" then
+      local failed = import_copies(catalog, answers, wait)
+      if changed > 0 then
+        message = ("%s But %d that you changed meanwhile were left as you set them."):format(message, changed)
+      end
+      if failed > 0 then
+        message = ("%s But %d of the copies could not be imported."):format(message, failed)
+      end
+    else
+      message = "The catalogue is busy, so nothing was changed."
+    end
   end
   progress:done()
   LrDialogs.message("wbapp", message, "info")

@@ -1,0 +1,1 @@
+"""What the window shows while it leads the user through a shoot."""
