@@ -1,10 +1,8 @@
 """The saved edits stay small, hold nothing private, and lose nothing while they are compacted."""
 
 import json
-import math
 import os
 import threading
-import time
 from contextlib import suppress
 
 import pytest
@@ -34,7 +32,6 @@ def test_a_fix_is_a_few_numbers_and_what_is_forgotten_is_gone(tmp_path, hall):
     values = [json.loads(line)["value"] for line in saved_in(tmp_path).splitlines()]
     assert max(len(json.dumps(each)) for each in values) < 1200
     assert b"/" not in saved_in(tmp_path)
-    times = time.time_ns(), math.inf
     for photo in hall[:2]:
         photo.unlink()
     with api.open(tmp_path) as shoot:
@@ -43,8 +40,7 @@ def test_a_fix_is_a_few_numbers_and_what_is_forgotten_is_gone(tmp_path, hall):
     left = [json.loads(line) for line in saved_in(tmp_path).splitlines()]
     assert not [x for x in left if isinstance(x["value"], dict | str)]
     with Fallback.open() as fallback:
-        states = [file.state(when) for file in fallback.files_in(str(tmp_path)) for when in times]
-    assert not [x for state in states for x in state.values() if "light" in x.value]
+        assert not any("observation" in x.state() for x in fallback.files_in(str(tmp_path)))
     with api.open(tmp_path) as shoot:
         assert not shoot.culled and not shoot.entries[0].result.is_led
 

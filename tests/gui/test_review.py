@@ -56,6 +56,11 @@ def test_a_day_of_500_frames_is_handed_off_in_fifteen_actions(start, tmp_path):
     while review.is_under_way:
         target, offered = wanted[user.shoot.current.path], answers(user)
         best = int(np.argmin([abs(mired_of(each.light) - target) for each in offered]))
+        if abs(mired_of(offered[best].light) - target) > 15 and best in (0, 3):
+            actions.append("Click")  # Which offers lights beyond it.
+            user.click(user.window.page.answers.buttons[best])
+            user.wait(lambda offered=offered: answers(user) != offered)
+            continue
         settled = bar.progress.value()
         press("Return" if offered[best].is_applied else str(best + 1))
         assert bar.progress.value() > settled

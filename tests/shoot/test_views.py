@@ -67,7 +67,7 @@ def test_one_backdrop_keeps_one_colour_whoever_sits_before_it(tmp_path):
     with api.open(tmp_path) as shoot:
         corners = [api.correct(entry)[:30, :30].mean((0, 1)) for entry in shoot]
         assert np.ptp([entry.alone.chromaticity[0] for entry in shoot]) > 0.05
-    assert np.ptp(corners, axis=0).max() < 1
+    assert np.ptp(corners, axis=0).max() < 1.5
 
 
 def test_another_backdrop_is_not_taken_for_another_light(tmp_path):

@@ -164,7 +164,7 @@ class EditStore:
             )
 
     def keep(self, changes: Records, absent: Collection[Location] = ()) -> None:
-        """What is changed of an `absent` photo is gone from the disk at once."""
+        """What is changed of an `absent` photo is gone from its journal at once."""
         with self._lock:
             merge_into(self._unsaved, changes)
             self._absent = self._absent.difference(changes).union(absent)
@@ -256,9 +256,8 @@ class EditStore:
                         if y > fields.get(x, Record(0, "", ""))
                     }
                     file.unjournalled = waiting if is_journalled else merged(waiting, fields)
-                    if location in self._absent:
-                        file.digest, file.states = 0, b""
-                    if here:
+                    # One that is not there may only have moved, and then still wants its edits.
+                    if here and location not in self._absent:
                         file.remember(merged(journal.records.get(location, {}), file.unjournalled))
                     fallback.put([file])
 

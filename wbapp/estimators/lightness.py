@@ -15,8 +15,8 @@ from wbapp.rendering.edit import Edit
 from wbapp.rendering.render import render
 
 _SIDE = 48
-_MOST_DARKER, _MOST_BRIGHTER = 1.5, 2.7
-"""In the mean of L*. The right rendering of a blue photo is brighter, and darker looks dingy."""
+_MOST_CHANGE = 2.5
+"""In the mean of L*."""
 _LEAST_GAIN, _MOST_GAIN = 0.7, 1.6
 _TRIAL_GAIN = 1.2
 
@@ -34,7 +34,7 @@ def keeping_lightness(sample: Sample, estimate: Estimate) -> Estimate:
         return _lightness(render(photo, edit, srgb) / 255) - before
 
     now = change(1)
-    if not (excess := now - np.clip(now, -_MOST_DARKER, _MOST_BRIGHTER)):
+    if not (excess := now - np.clip(now, -_MOST_CHANGE, _MOST_CHANGE)):
         return estimate
     slope = max(change(_TRIAL_GAIN) - now, 0.1)
     gain = np.clip(_TRIAL_GAIN ** (-excess / slope), _LEAST_GAIN, _MOST_GAIN)

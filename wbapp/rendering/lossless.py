@@ -26,7 +26,7 @@ def _chunk(kind: bytes, content: bytes) -> bytes:
     return b"".join([len(content).to_bytes(4), kind, content, checksum.to_bytes(4)])
 
 
-def png_bytes(pixels: Array, density: float | None) -> bytes:
+def png_bytes(pixels: Array, density: float | None = None) -> bytes:
     (height, width, channels), rows = pixels.shape, _strip_rows(pixels)
     header = struct.pack(">2I2B3x", width, height, 16, _PNG_RGBA if channels == 4 else _PNG_RGB)
     # exiv2 gives a profile no name but that of one it replaces, and libpng insists on a name.
@@ -45,7 +45,7 @@ def png_bytes(pixels: Array, density: float | None) -> bytes:
     return b"".join([*parts, _chunk(b"IDAT", compressor.flush()), _chunk(b"IEND", b"")])
 
 
-def tiff_bytes(pixels: Array, density: float | None, paths: bytes) -> memoryview:
+def tiff_bytes(pixels: Array, density: float | None = None, paths: bytes = b"") -> memoryview:
     rows, strips = _strip_rows(pixels), {}
 
     def compress(top: int, bottom: int) -> None:

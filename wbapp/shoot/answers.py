@@ -29,17 +29,21 @@ class Answer(NamedTuple):
 def answers_for(result: Result, applied: Light) -> list[Answer]:
     """Return them from the coolest photo to the warmest. In mixed light, `applied` is one light.
 
-    They are found around the photo's default, so that choosing one does not shuffle the rest.
+    They are found around the photo's default, so that choosing one does not shuffle the rest,
+    unless that would leave none on one side.
     """
     analysis, camera = result.analysis, result.analysis.camera
     now, as_shot = (light_to_chromaticity(each, camera) for each in (applied, analysis.before))
     single = light_to_chromaticity(result.edit.applied(analysis.before, camera), camera)
-    start = result.outcome.default if result.fix else single
-    points = [each + now - single for each in _around(result, start, as_shot - (now - single))]
-    nearest = int(np.argmin([size_of(_step(now, each)) for each in points]))
+    for start in (result.outcome.default, single) if result.fix else (single,):
+        points = [each + now - single for each in _around(result, start, as_shot - (now - single))]
+        points.sort(key=lambda each: -each[0])
+        nearest = int(np.argmin([size_of(_step(now, each)) for each in points]))
+        if 0 < nearest < len(points) - 1:
+            break
     points[nearest] = now
     answers = []
-    for point in sorted(points, key=lambda each: -each[0]):
+    for point in points:
         light = applied if point is now else chromaticity_to_light(point, camera)
         light = analysis.before if np.allclose(point, as_shot, atol=1e-6) else light
         answers.append(Answer(light, _caption(light, applied, point is now, result), point is now))
