@@ -4,6 +4,7 @@ import json
 import os
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -92,6 +93,23 @@ def test_two_writers_that_compact_all_the_time_lose_nothing(tmp_path):
     for step in (threading.Thread.start, threading.Thread.join):
         list(map(step, threads))
     assert len((journal := Journal(folder).refresh()).records) == 120 and not journal.trouble
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there, an open file cannot be renamed")
+def test_a_line_for_a_file_that_is_compacted_meanwhile_is_written_again(tmp_path, monkeypatch):
+    fix(source := write_image(tmp_path / "a.jpg"), WARM)
+    writer, plain_open = Journal(str(tmp_path)).refresh(), Path.open
+
+    def open_and_be_overtaken(path, mode="r", *more, **options):
+        file = plain_open(path, mode, *more, **options)
+        if mode == "a+b":
+            monkeypatch.setattr(Path, "open", plain_open)
+            Journal(str(tmp_path)).refresh().compact(in_any_case=True)
+        return file
+
+    monkeypatch.setattr(Path, "open", open_and_be_overtaken)
+    writer.append({at: {"exposure": Record(1, "a", "1.0")} for at in writer.records})
+    assert fix_and_exposure(source) == (WARM, 1)
 
 
 @pytest.mark.parametrize("step", ["wbapp.edits.journal._append", "pathlib.Path.unlink"])

@@ -16,6 +16,8 @@ from wbapp.shoot.state import State
 from wbapp.shoot.verdicts import verdict_on
 from wbapp.workers.analyser import Request
 
+_CLEAR_FACE = 0.05
+
 
 class Entry:
     """It holds nothing, and always reads as the photo is now. Hand other threads its `result`."""
@@ -87,6 +89,11 @@ class Entry:
     @property
     def faces(self) -> tuple[Face, ...]:
         return alone.estimate.faces if (alone := self.alone) else ()
+
+    @property
+    def has_clear_face(self) -> bool:
+        """Its largest is large enough to judge a balance on."""
+        return bool(self.faces) and self.faces[0].width >= _CLEAR_FACE
 
     @property
     def needs_a_look(self) -> bool:

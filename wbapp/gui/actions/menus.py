@@ -42,7 +42,8 @@ class Menus:
                     menu.addMenu(self.recent)
         self.actions["quit"].setMenuRole(QAction.MenuRole.QuitRole)
         self.actions["about"].setMenuRole(QAction.MenuRole.AboutRole)
-        self.actions["before"].setAutoRepeat(False)
+        for name, action in self.actions.items():
+            action.setAutoRepeat(name != "before" and not name.startswith("answer"))
         bar = window.addToolBar("Tools")
         bar.setObjectName("tools")
         bar.setMovable(False)

@@ -46,7 +46,15 @@ class _AnswerButton(QToolButton):
 
     def show_answer(self, answer: Answer | None, caption: str, image: QImage) -> None:
         self.answer = answer
-        self.setIcon(QIcon(QPixmap.fromImage(image)))
+        density, picture = self.devicePixelRatioF(), QPixmap.fromImage(image)
+        if answer:  # The style places the caption by the picture's own size.
+            fit, smooth = (
+                Qt.AspectRatioMode.KeepAspectRatio,
+                Qt.TransformationMode.SmoothTransformation,
+            )
+            picture = picture.scaled(self.iconSize() * density, fit, smooth)
+            picture.setDevicePixelRatio(density)
+        self.setIcon(QIcon(picture))
         is_whole = self.fontMetrics().horizontalAdvance(caption) < self.width() - 6
         words, _, kelvin = caption.partition(" · ")
         short = words.replace("Much c", "C").replace("Much w", "W")

@@ -51,7 +51,7 @@ class Tiles(QObject):
         if not (has_room_for_tiles(room) and entry and loaded and entry.edit):
             return
         side = room.width() / _ACROSS
-        width, height = (1, 1) if entry.faces else loaded.preview.size
+        width, height = (1, 1) if entry.has_clear_face else loaded.preview.size
         shape = QPointF(width, height) * side / max(width, height) / 2
         self._points = []
         for light, point in ((each, position(each)) for each in lights):
@@ -67,7 +67,7 @@ class Tiles(QObject):
             if len(self.placed) == _MOST:
                 break
         edits = {light: self._editing.edit_with(light) for light, _ in self.placed}
-        screen, box = self._display.screen, entry.faces[0].box if entry.faces else None
+        screen, box = self._display.screen, entry.faces[0].box if entry.has_clear_face else None
         pixels = round(side * self._display.density)
         if (asked := (loaded, edits, screen, pixels)) == self._asked:
             return

@@ -50,7 +50,7 @@ class Followers(QWidget):
     def tiles(self) -> list[Tile]:
         """Faces first, and then frames."""
         entries, current = self.entries, self._workspace.current
-        with_faces = [each for each in (current, *entries) if each and each.faces]
+        with_faces = [each for each in (current, *entries) if each and each.has_clear_face]
         top, tiles = self.fontMetrics().height() + 2 * _GAP, []
         for own, form, across, shape, share in (
             (with_faces, _FACE, _FACES_ACROSS, 1, _SHARE_FOR_FACES),
