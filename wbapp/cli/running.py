@@ -20,7 +20,7 @@ from wbapp.shoot.verdicts import verdict_on
 from wbapp.system.atomic import write_whole
 from wbapp.system.words import counted
 from wbapp.workers.batch import Batch
-from wbapp.workers.head_start import HeadStart
+from wbapp.workers.prefetch import Prefetch
 
 Item = TypeVar("Item")
 
@@ -123,7 +123,7 @@ def running(
             shoot = open_shoot(search.photos, device, weights or [], tell, edits=edits)
             stack.callback(shoot.analyser.close)
             batch = stack.enter_context(Batch(len(shoot)))
-            batch.head_start = HeadStart((entry.path for entry in shoot), export_side)
+            batch.prefetch = Prefetch((entry.path for entry in shoot), export_side)
             apply_options(shoot, options, tell, estimate)
         except StoreError as error:
             raise StoreError(f"{error}. --no-edits goes on without your edits") from error

@@ -114,12 +114,12 @@ class Export:
                     batch.pool.reserve(width * height * _BYTES_PER_PIXEL),
                 ):
                     check_unchanged(job.path, job.request.identity)
-                    source, ready = job.path.absolute(), batch.head_start.take(job.path)
+                    source, ready = job.path.absolute(), batch.prefetch.take(job.path)
                     decoder.call(decoding.export, source, edit, target, options, ready)
                 break
             except FileExistsError:  # Another run got there first, perhaps with this very export.
                 if (tries := tries + 1) == _TRIES_FOR_A_NAME:
                     raise
-                self._namer.look_again()
+                self._namer.list_again()
                 slot = self._choose(job)
         return slot

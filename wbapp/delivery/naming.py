@@ -57,7 +57,7 @@ class Namer:
         self._claimed: dict[tuple[Path, str], PhotoFile] = {}
         self._lock = threading.Lock()
 
-    def look_again(self) -> None:
+    def list_again(self) -> None:
         """Another program has written into the folder."""
         self._listing.cache_clear()
 

@@ -16,7 +16,7 @@ from typing import Any
 from wbapp.edits.codec import DAMAGE, decode
 from wbapp.edits.migrations import version_3
 from wbapp.edits.notes import without_old_notes
-from wbapp.edits.records import FORMAT_VERSION, Location, Record, Records, merge_into
+from wbapp.edits.records import FORMAT_VERSION, Location, Records, merge_into, record_in
 from wbapp.errors import StoreError, describe
 from wbapp.system.disk import change_time, patiently
 from wbapp.system.words import counted
@@ -180,20 +180,10 @@ class Journal:
     def _take(self, stored: dict[str, Any]) -> int:
         if stored["format"] > FORMAT_VERSION:
             raise _NewerFormatError
-        field, record = (
-            stored["field"],
-            Record(stored["time"], stored["id"], json.dumps(stored["value"])),
-        )
+        field = stored["field"]
+        record = record_in(stored, (each.replace("-", "") for each in stored["photos"]))
         decode(field, record.value)
         photos = [Location(self._folder, *each.split("-")) for each in stored["photos"]]
-        words = "".join([record.id, *stored["photos"]]).replace("-", "")
-        if not (
-            type(record.time) is int
-            and 0 <= record.time < 2**62
-            and words.isascii()
-            and words.isalnum()
-        ):
-            raise ValueError("not a record")
         for location in photos:
             fields = self.records.setdefault(location, {})
             fields[field] = max(record, fields.get(field, record))

@@ -129,14 +129,9 @@ class Placing:
             if is_this_file or file.since <= arrived:
                 same_date = file.sighting.modified == now.modified
                 was_rewritten = is_gone and file.sighting.inode == now.inode and not same_date
-                likeness = (
-                    same_date,
-                    shared_ending(file.path, path),
-                    was_rewritten,
-                    file.digest != 0,
-                    is_gone,
-                )
-                candidates.append((likeness, file, math.inf if is_this_file else arrived))
+                has_edits, common_names = file.digest != 0, shared_ending(file.path, path)
+                rank = same_date, common_names, was_rewritten, has_edits, is_gone
+                candidates.append((rank, file, math.inf if is_this_file else arrived))
         return max(candidates, key=lambda each: each[0])[1:] if candidates else (None, 0)
 
     def _place(self, name: str, identity: Identity, now: Sighting, before: SeenFile | None) -> None:

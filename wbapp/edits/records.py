@@ -1,9 +1,10 @@
 """A record is one change to one field of one photo. Any two sets of them merge in any order."""
 
+import json
 import secrets
 import time
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FORMAT_VERSION = 4
 NAME = "name"
@@ -35,6 +36,16 @@ class Record(NamedTuple):
 Fields = dict[str, Record]
 """The record that holds, for each field. One that is shared is replaced, and never changed."""
 Records = dict[Location, Fields]
+
+
+def record_in(line: Mapping[str, Any], pictures: Iterable[str]) -> Record:
+    """Return that of a journal's line. Raises ValueError unless the app would have written it."""
+    record = Record(line["time"], line["id"], json.dumps(line["value"]))
+    words = "".join([record.id, *pictures])
+    is_timed = type(record.time) is int and 0 <= record.time < 2**62
+    if not (is_timed and words.isascii() and words.isalnum()):
+        raise ValueError("not a record")
+    return record
 
 
 def merged(first: Mapping[str, Record], second: Mapping[str, Record]) -> Fields:

@@ -27,9 +27,9 @@ def _close_up(picture: Array, across: float, down: float) -> Array:
 
 
 def find_faces(
-    chances: Array, picture: Array, green: Array, look: Callable[[Array], Array]
+    chances: Array, picture: Array, green: Array, network: Callable[[Array], Array]
 ) -> tuple[Face, ...]:
-    """Return the largest first. `look` gives another picture's chances, at half of its size."""
+    """Return the largest first. `network` gives another picture's chances, at half of its size."""
     boxes, taken = [], np.zeros_like(chances, bool)
     for box, peak in _regions(chances):
         if peak >= _SURE and (box[2:] - box[:2]).min() >= _SMALL:
@@ -38,7 +38,7 @@ def find_faces(
     is_peak = (chances == cv2.dilate(chances, np.ones((9, 9)))) & (chances > _WORTH_A_CLOSE_UP)
     peaks = np.argwhere(is_peak & ~taken)
     peaks = peaks[np.argsort(-chances[*peaks.T], kind="stable")[: _ACROSS**2]]
-    for box in _found_closer(picture, 2 * peaks[:, ::-1] + 0.5, look) if len(peaks) else ():
+    for box in _found_closer(picture, 2 * peaks[:, ::-1] + 0.5, network) if len(peaks) else ():
         middle = (box[:2] + box[2:]) / 2
         if not any(((each[:2] <= middle) & (middle <= each[2:])).all() for each in boxes):
             boxes.append(box.clip(0, len(picture) - 1))
@@ -61,13 +61,13 @@ def _regions(chances: Array) -> list[tuple[Array, float]]:
     return list(zip(corners[1:], peaks, strict=True))
 
 
-def _found_closer(picture: Array, middles: Array, look: Callable[[Array], Array]) -> list[Array]:
+def _found_closer(picture: Array, middles: Array, network: Callable[[Array], Array]) -> list[Array]:
     """Return the box of each face that lies in the middle of its close-up."""
     across = min(len(middles), _ACROSS)
     tiles = np.zeros((-(-len(middles) // across), across, _TILE, _TILE, 3), np.float32)
     for index, middle in enumerate(middles):
         tiles[divmod(index, across)] = _close_up(picture, *middle)
-    chances = look(tiles.swapaxes(1, 2).reshape(-1, across * _TILE, 3))
+    chances = network(tiles.swapaxes(1, 2).reshape(-1, across * _TILE, 3))
     chances = chances.reshape(-1, _TILE // 2, across, _TILE // 2).swapaxes(1, 2)
     found = []
     for index, middle in enumerate(middles):

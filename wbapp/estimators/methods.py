@@ -56,7 +56,7 @@ class Method(NamedTuple):
     """It gives a probability for each cluster, which can be plotted and shared among photos."""
     uses_mask: bool = False
     has_gamma: bool = False
-    looks_at_pixels: bool = True
+    reads_pixels: bool = True
     needs_chart: bool = False
     finds_mixtures: bool = False
     """It looks for people, and for mixed light unasked."""
@@ -74,7 +74,7 @@ METHODS = {
     "semantic": Method(
         "Semantic", _semantic, ("semantic", "segmenter"), uses_mask=True, has_gamma=True
     ),
-    "as-shot": Method("As shot", lambda _: AsShot(), looks_at_pixels=False),
+    "as-shot": Method("As shot", lambda _: AsShot(), reads_pixels=False),
     CHART_METHOD: Method("Colour chart", lambda _: FromChart(), needs_chart=True),
     "grey-world": Method("Grey world", _minkowski(0, 1, 0)),
     "white-patch": Method("White patch", _minkowski(0, np.inf, 0)),

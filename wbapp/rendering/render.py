@@ -65,14 +65,14 @@ def _finish(linear: Array, own: Space, space: Space, gamma: float, bits: int) ->
     return [table_step(linear), matrix_step(change), encoder(space, gamma, bits)]
 
 
-def _evening(photo: Photo, edit: Edit, target: Array) -> LocalGains | None:
+def _local_gains(photo: Photo, edit: Edit, target: Array) -> LocalGains | None:
     if not (edit.mixture and edit.evens_out):
         return None
     return LocalGains(photo, edit.mixture.map, edit.lights(photo.before, photo.camera), target)
 
 
 def _raw_correction(photo: Photo, edit: Edit, balance: Step) -> _Correction:
-    even = _evening(photo, edit, edit.applied(photo.before, photo.camera).divisor)
+    even = _local_gains(photo, edit, edit.applied(photo.before, photo.camera).divisor)
     return lambda tile, *position: even(balance(tile), *position) if even else balance(tile)
 
 
@@ -86,7 +86,7 @@ def _rendered_correction(photo: Photo, own: Space, edit: Edit) -> _Correction:
     remove_cast = matrix_step(to_own @ removal_matrix(cast) @ own.to_srgb)
     # A quarter of the range, so that no gain clips a channel before they are mixed again.
     there = matrix_step(np.linalg.inv(TYPICAL_MATRIX) @ own.to_srgb / 4)
-    back, even = matrix_step(4 * to_own @ TYPICAL_MATRIX), _evening(photo, edit, np.ones(3))
+    back, even = matrix_step(4 * to_own @ TYPICAL_MATRIX), _local_gains(photo, edit, np.ones(3))
 
     def correct(stored: Array, rows: slice, columns: slice) -> Array:
         scene = to_scene(stored)

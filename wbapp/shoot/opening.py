@@ -142,7 +142,7 @@ def _choose_method(shoot: Shoot, options: Options) -> None:
     if options.mixed and options.light is None:
         shoot.make(mixing.set_mode([e for e in entries if not e.decision.fix], str(options.mixed)))
     if options.light is not None:  # No estimate is needed, so torch need not load.
-        blind = next(name for name, each in METHODS.items() if not each.looks_at_pixels)
+        blind = next(name for name, each in METHODS.items() if not each.reads_pixels)
         shoot.make(changes.set_method(entries, blind))
     elif options.method:
         shoot.make(changes.set_method(entries, options.method))

@@ -126,7 +126,7 @@ class Analyser:
                     overview = replace(overview, sample=replace(overview.sample, chart=chart))
                 check_unchanged(request.path, request.identity)
                 estimate = self._submit(request, overview)
-                batch.head_start.prepare(request.path, decoder)
+                batch.prefetch.prepare(request.path, decoder)
             return self._keep(request, overview, batch.wait_for(estimate))
 
         known = dict(self.known(requests))

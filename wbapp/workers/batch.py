@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from wbapp.workers.decoder import DecoderPool, worker_count
-from wbapp.workers.head_start import HeadStart
+from wbapp.workers.prefetch import Prefetch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,7 +18,7 @@ class Batch:
 
     def __init__(self, photos: int, *, background: bool = False) -> None:
         self.pool = DecoderPool(max(min(worker_count(), photos), 1), background=background)
-        self.head_start = HeadStart()
+        self.prefetch = Prefetch()
         self._closed = threading.Event()
         self._awaited: set[Future[Any]] = set()
 

@@ -34,6 +34,7 @@ from wbapp.edits.records import (
     Record,
     Records,
     last_time,
+    record_in,
 )
 from wbapp.errors import StoreError
 from wbapp.estimators.estimate import Estimate
@@ -59,19 +60,8 @@ def copy_named(name: str) -> str:
 
 def lines_in(stored: dict[str, Any]) -> list[Line]:
     """Raises one of DAMAGE for a line that the app would not have written."""
-    field, record = (
-        stored["field"],
-        Record(stored["time"], stored["id"], json.dumps(stored["value"])),
-    )
+    field, record = stored["field"], record_in(stored, (each for _, each in stored["photos"]))
     lines = [Line(name, picture, field, record) for name, picture in stored["photos"]]
-    words = "".join([record.id, *(line.picture for line in lines)])
-    if not (
-        type(record.time) is int
-        and 0 <= record.time < 2**62
-        and words.isascii()
-        and words.isalnum()
-    ):
-        raise ValueError("not a record")
     for line in (each for each in lines if each.picture):
         encode(NAME, line.name)
     if field not in _OF_THE_APPS_OWN:

@@ -29,7 +29,7 @@ from wbapp.system.words import counted
 from wbapp.workers.analyser import Analyser, Request
 from wbapp.workers.decoder import Decoder
 
-_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE = 1500
+_MILLISECONDS_BETWEEN_CHECKS_OF_THE_FILE = 1500
 
 
 class Workspace(QObject):
@@ -71,7 +71,7 @@ class Workspace(QObject):
         self._showing: Request | None = None
         self._finder = Latest("find", self._not_opened)
         self.loader = Loader(self.analyser, decoder, preview_side, self.said.emit)
-        self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS_AT_THE_FILE)
+        self._watching = QTimer(self, interval=_MILLISECONDS_BETWEEN_CHECKS_OF_THE_FILE)
         self._watching.timeout.connect(self._watch_current)
         self._watching.start()
 
@@ -302,7 +302,7 @@ class Workspace(QObject):
             self.opinions.setdefault(request.method, entry.alone.estimate)
         # The default is always asked, since the plot shows its clusters. Last in is first out.
         others = [
-            name for name, each in METHODS.items() if each.looks_at_pixels and not each.needs_chart
+            name for name, each in METHODS.items() if each.reads_pixels and not each.needs_chart
         ]
         wanted = [request.method, DEFAULT_METHOD, *(others if self.compare_methods else ())]
         for method in reversed(dict.fromkeys(wanted)):

@@ -13,7 +13,7 @@ from wbapp.workers.decoder import Decoder
 _MOST_BYTES, _SHARE_OF_FREE_MEMORY = 600_000_000, 0.1
 
 
-class HeadStart:
+class Prefetch:
     """Any thread may use it."""
 
     def __init__(self, paths: Iterable[Path] = (), longest_side: int | None = None) -> None:
