@@ -29,8 +29,9 @@ def test_a_face_is_found_where_it_is_and_the_largest_comes_first(tmp_path, acros
 
 
 @pytest.mark.parametrize("name", ["coffee", "motorcycle", "rocket"])
-def test_a_photo_of_things_has_no_face(tmp_path, name):
-    assert not api.estimate(write_image(tmp_path / "a.jpg", photo(name))).faces
+def test_a_photo_of_things_has_no_clear_face(tmp_path, name):
+    with api.open(write_image(tmp_path / "a.jpg", photo(name))) as shoot:
+        assert not shoot.entries[0].has_clear_face
 
 
 @pytest.mark.parametrize("name", ["astronaut", "coffee", "motorcycle"])

@@ -12,8 +12,10 @@ _CLOSE_UP, _TILE = 36, 64
 """So many pixels around a small face are enlarged to so many."""
 _ACROSS = 3
 """Close-ups are looked at together, in a square of tiles."""
-_WORTH_A_CLOSE_UP, _LIKELY, _SURE = 0.001, 0.5, 0.9
-_SURE_OF_A_SMALL_ONE = 0.7
+_WORTH_A_CLOSE_UP, _LIKELY, _SURE = 0.001, 0.5, 0.985
+_SURE_OF_A_SMALL_ONE = 0.95
+_SIZES, _SHOWS_AT_FIRST = (10, 15, 21), (0.0, 0.15, _SURE)
+"""The more pixels a face has, the more surely it shows without a close-up."""
 _SMALL = 8
 """In the map's cells, which are two pixels wide."""
 _MOST_FACES = 12
@@ -39,8 +41,10 @@ def find_faces(
     peaks = np.argwhere(is_peak & ~taken)
     peaks = peaks[np.argsort(-chances[*peaks.T], kind="stable")[: _ACROSS**2]]
     for box in _found_closer(picture, 2 * peaks[:, ::-1] + 0.5, network) if len(peaks) else ():
-        middle = (box[:2] + box[2:]) / 2
-        if not any(((each[:2] <= middle) & (middle <= each[2:])).all() for each in boxes):
+        middle, (left, top, right, bottom) = (box[:2] + box[2:]) / 2, (box / 2).clip(0).astype(int)
+        at_first = chances[top : bottom + 1, left : right + 1].max(initial=0)
+        is_new = not any(((each[:2] <= middle) & (middle <= each[2:])).all() for each in boxes)
+        if is_new and at_first >= np.interp((box[2:] - box[:2]).mean(), _SIZES, _SHOWS_AT_FIRST):
             boxes.append(box.clip(0, len(picture) - 1))
     faces = []
     for box in sorted(boxes, key=lambda each: -np.prod(each[2:] - each[:2]))[:_MOST_FACES]:

@@ -52,6 +52,12 @@ class _Row(NamedTuple):
     """A row has either. Small scenes share one of each."""
 
 
+def _with_faces(entries: list[Entry]) -> list[Entry]:
+    """A speck may be taken for a small face, so those count only in a scene that has people."""
+    peopled = {entry.scene for entry in entries if entry.has_clear_face}
+    return [entry for entry in entries if entry.faces and entry.scene in peopled]
+
+
 class Grid(QAbstractScrollArea):
     opened = Signal()
     """A photo is to be shown large."""
@@ -128,7 +134,7 @@ class Grid(QAbstractScrollArea):
         self._height = int(self._width / pictures * shape) + _CAPTION
         is_large = self._width / pictures * self.devicePixelRatioF() > 1.3 * THUMBNAIL_SIDE
         self._form = form._replace(is_large=is_large and self.cell_size > USUAL_CELL)
-        shown = [entry for entry in workspace.entries if entry.faces or not form.is_face]
+        shown = _with_faces(workspace.entries) if form.is_face else workspace.entries
 
         def heading(entry: Entry) -> int:
             scene = workspace.shoot.scene_of(entry)

@@ -36,7 +36,7 @@ class SkinRecipe:
     """Learn the finder's second output, which starts from the shipped first one."""
 
 
-SKIN_RECIPES = {"skin": SkinRecipe(), "faces": SkinRecipe(faces=True)}
+SKIN_RECIPES = {"skin": SkinRecipe(), "faces": SkinRecipe(insets=8, faces=True)}
 
 _SMALLEST_INSET, _LARGEST_INSET = 14, 80
 """Pixels. A portrait's face is a third of that, and a fiftieth of a sample is 5."""
@@ -71,10 +71,14 @@ class _Crops:
         picture, planes = self._view(random.random() < self._recipe.people_share, size, side)
         for _ in range(random.integers(-2, self._recipe.insets + 1)):
             inset = round(np.exp(random.uniform(*np.log([_SMALLEST_INSET, _LARGEST_INSET]))))
-            inset = min(inset, side)
+            inset = min(round(inset * 0.85) if self._recipe.faces else inset, side)
             top, left = random.integers(side - inset + 1, size=2)
             area, opacity = np.s_[top : top + inset, left : left + inset], _soft_disc(inset)
             views = self._view(random.random() < 0.6, inset * random.uniform(1, 1.3), inset)
+            if self._recipe.faces and random.random() < 0.4:
+                # A small dark face is the hardest to find, and the scarcest in the sets.
+                darker = 255 * (views[0] / 255) ** random.uniform(1, 1.7) * random.uniform(0.7, 1)
+                views = darker, views[1]
             for whole, part in zip((picture, planes), views, strict=True):
                 whole[area] = whole[area] * (1 - opacity) + part * opacity + 0.5
         return self._relit(picture), planes
