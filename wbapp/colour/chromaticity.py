@@ -49,3 +49,7 @@ def _from_typical(camera: Camera) -> Array:
 def chromaticity_to_light(chromaticity: Array, camera: Camera) -> Light:
     gains = np.exp(chromaticity @ AXES)
     return camera.light.from_divisor(_from_typical(camera) @ gains if camera.is_sensor else gains)
+
+
+def is_visible(steps: Array) -> Array:
+    return np.linalg.norm(steps / UNSEEN, axis=-1) > 1

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from wbapp.editors.setting import Setting
 from wbapp.edits.codec import decision_of, value_of
-from wbapp.edits.notes import CHOSEN, HANDED, OVERRULED, Chosen, note, notes_in
+from wbapp.edits.notes import CHOSEN, HANDED, OVERRULED, Chosen, editor_of, note, notes_in
 from wbapp.edits.records import Fields
 from wbapp.resolving.decision import UNDECIDED, Decision
 
@@ -26,7 +26,7 @@ def chosen_in(held: Fields, editor: str) -> Chosen | None:
 
 def overruling(held: Fields) -> dict[str, object]:
     """Return the notes that a change to its balance makes."""
-    seen = {field.split()[1]: value_of(held, field) for field in notes_in(held, CHOSEN)}
+    seen = {editor_of(field): value_of(held, field) for field in notes_in(held, CHOSEN)}
     return {note(OVERRULED, editor, each.numbers): True for editor, each in seen.items() if each}
 
 
@@ -46,7 +46,7 @@ def is_overruled(held: Fields, editor: str, setting: Setting) -> bool:
 
 def with_choices(held: Fields) -> Decision:
     decision = decision_of(held)
-    for editor in reversed([field.split()[1] for field in notes_in(held, CHOSEN)]):
+    for editor in reversed([editor_of(field) for field in notes_in(held, CHOSEN)]):
         chosen = chosen_in(held, editor)
         if (
             chosen

@@ -47,6 +47,10 @@ def note(kind: str, editor: str, numbers: Numbers | None = None) -> str:
     return f"{kind} {editor}" if numbers is None else f"{kind} {editor} {as_text(numbers)}"
 
 
+def editor_of(field: str) -> str:
+    return field.split()[1]
+
+
 def notes_in(held: Fields, start: str) -> list[str]:
     """Return the fields whose names go on from these words, the oldest first."""
     return sorted((each for each in held if each.startswith(f"{start} ")), key=held.__getitem__)

@@ -7,7 +7,6 @@ apart. Edits that come from elsewhere are copied, and never taken away.
 import math
 import os
 import time
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -31,16 +30,12 @@ from wbapp.edits.records import (
     last_time,
     merged,
     new_stamp,
+    spelt,
 )
 from wbapp.errors import StoreError
 
 _CLOCK_TICK = 10_000_000
 """Nanoseconds by which a file system's times may lag the clock."""
-
-
-def spelt(name: str) -> str:
-    """Systems spell an accented name in different forms of Unicode."""
-    return unicodedata.normalize("NFC", name)
 
 
 class Placing:

@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -36,6 +37,11 @@ class Record(NamedTuple):
 Fields = dict[str, Record]
 """The record that holds, for each field. One that is shared is replaced, and never changed."""
 Records = dict[Location, Fields]
+
+
+def spelt(name: str) -> str:
+    """Systems spell an accented name in different forms of Unicode."""
+    return unicodedata.normalize("NFC", name)
 
 
 def record_in(line: Mapping[str, Any], pictures: Iterable[str]) -> Record:

@@ -18,7 +18,7 @@ from wbapp.edits.fallback import SeenFile
 from wbapp.edits.journal import Journal
 from wbapp.edits.migrations.version_2 import FormerEdits, Inspector
 from wbapp.edits.migrations.version_3 import upgraded_fallback
-from wbapp.edits.placing import Placing, spelt
+from wbapp.edits.placing import Placing
 from wbapp.edits.records import (
     NAME,
     Fields,
@@ -28,6 +28,7 @@ from wbapp.edits.records import (
     by_folder,
     merge_into,
     merged,
+    spelt,
 )
 from wbapp.errors import StoreError
 

@@ -79,7 +79,11 @@ def as_point(chromaticity: Array) -> Point:
     return float(chromaticity[0]), float(chromaticity[1])
 
 
-def features_of(analysis: Analysis) -> Features:
+def features_of(photo: Analysis | Observation) -> Features:
+    return photo.features if isinstance(photo, Observation) else _analysed_features(photo)
+
+
+def _analysed_features(analysis: Analysis) -> Features:
     if analysis in _known:
         return _known[analysis]
     facts, camera, estimate = analysis.facts, analysis.camera, analysis.estimate

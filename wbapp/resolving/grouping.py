@@ -36,8 +36,7 @@ class Grouping:
         self.rows = {path: row for row, path in enumerate(self.paths)}
         self.alone = [each if isinstance(each, Analysis) else None for each in given]
         self.absent = {row: each for row, each in enumerate(given) if isinstance(each, Observation)}
-        features = [features_of(x) if isinstance(x, Analysis) else x.features for x in given]
-        self.table = table = table_of(features)
+        self.table = table = table_of([features_of(each) for each in given])
         decided = [decisions.get(path, UNDECIDED) for path in self.paths]
         self.folder = numbered(path.parent for path in self.paths)
         self.pairs = find_pairs(photos)

@@ -41,7 +41,7 @@ def stem_key(path: Path) -> tuple[str, str]:
 
 def _are_of_one_moment(*photos: Analysis | Observation) -> bool:
     """An editor may have corrected the time of one of them alone."""
-    first, second = (features_of(x) if isinstance(x, Analysis) else x.features for x in photos)
+    first, second = map(features_of, photos)
     retimed = (x.facts.retimed_by if isinstance(x, Analysis) else 0 for x in photos)
     apart = first.time - second.time
     return min(abs(apart), abs(apart - next(retimed) + next(retimed))) < _SAME_MOMENT_SECONDS
@@ -60,10 +60,7 @@ def _pair(path: Path, raw: Analysis | Observation, jpeg: Analysis | Observation)
 
 def find_pairs(photos: Mapping[Path, Analysis | Observation]) -> dict[Path, Pair]:
     """Return each JPEG's pair, where names, times and pictures all agree."""
-    is_raw = {
-        path: each.camera.is_sensor if isinstance(each, Analysis) else each.features.is_raw
-        for path, each in photos.items()
-    }
+    is_raw = {path: features_of(each).is_raw for path, each in photos.items()}
     if len(set(is_raw.values())) < 2:
         return {}
     # Of two with one name, the later holds: a photo that is there, before a culled one.

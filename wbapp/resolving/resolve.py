@@ -10,7 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_chromaticity
+from wbapp.colour.chromaticity import (
+    chromaticity_to_light,
+    is_visible,
+    light_to_chromaticity,
+)
 from wbapp.colour.spaces import Array
 from wbapp.rendering.edit import Edit
 from wbapp.resolving.analysis import Analysis
@@ -196,7 +200,7 @@ class Resolution(Mapping[Path, Result]):
 
     def _moved(self, before: Followed) -> Reached:
         now = self._followed
-        is_moved = np.linalg.norm((now.lights - before.lights) / UNSEEN, axis=1) > 1
+        is_moved = is_visible(now.lights - before.lights)
         # A photo that another fix settled, and still does, has not followed this one.
         rows = np.arange(len(is_moved))
         is_fixed = (now.leader == rows) | (before.leader == rows)

@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light, light_to_chromaticity
+from wbapp.colour.chromaticity import (
+    chromaticity_to_light,
+    is_visible,
+    light_to_chromaticity,
+)
 from wbapp.colour.lights import Light
 from wbapp.colour.spaces import Array
 from wbapp.rendering.edit import Edit
@@ -84,7 +88,7 @@ class Result:
     def is_moved(self) -> bool:
         """Other photos' fixes have visibly changed it."""
         own = self.grouped
-        return bool(own and np.linalg.norm((own.light - own.default) / UNSEEN) > 1)
+        return bool(own and is_visible(own.light - own.default))
 
     @property
     def leaders(self) -> int:

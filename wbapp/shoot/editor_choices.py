@@ -17,6 +17,7 @@ from wbapp.edits.notes import (
     OVERRULES_UNTIL,
     Chosen,
     as_text,
+    editor_of,
     note,
     notes_in,
 )
@@ -56,7 +57,7 @@ def settings_of(beside: Beside, held: Fields) -> dict[str, Saved]:
     """An editor goes by its catalogue, unless its sidecar has changed since that was told."""
     settings = dict(beside.settings)
     for field in notes_in(held, CATALOGUED):
-        told, saved = value_of(held, field), settings.get(editor := field.split()[1])
+        told, saved = value_of(held, field), settings.get(editor := editor_of(field))
         is_newer = saved and (
             balance_in(saved) != told.sidecar
             if told.sidecar is not None
@@ -104,7 +105,7 @@ def _news(beside: Beside, held: Fields, analysis: Analysis) -> list[dict[str, ob
     """Return each editor's new notes. Of two that are news at once, the later saved comes last."""
     settings, news = settings_of(beside, held), list[dict[str, object]]()
     unread = {file.editor for file in beside.unreadable}
-    for editor in {field.split()[1] for field in notes_in(held, CHOSEN)} - settings.keys() - unread:
+    for editor in {editor_of(field) for field in notes_in(held, CHOSEN)} - settings.keys() - unread:
         if known := chosen_in(held, editor):
             news.append({note(CHOSEN, editor): Chosen(known.numbers, None, is_away=True)})
     for editor, (setting, saved) in sorted(settings.items(), key=lambda each: each[1].time):

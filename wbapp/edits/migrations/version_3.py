@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import sqlite3
-import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,7 +22,16 @@ from wbapp.edits.choices import BALANCE_FIELDS, is_decided_here, with_choices
 from wbapp.edits.codec import DAMAGE, KINDS, decision_of, decode, encode, value_of
 from wbapp.edits.fallback import Fallback, SeenFile, Sighting, damaged, fallback_path
 from wbapp.edits.migrations.version_2 import former_time
-from wbapp.edits.notes import CATALOGUED, CHOSEN, HANDED, OVERRULED, OVERRULES_UNTIL, Told, note
+from wbapp.edits.notes import (
+    CATALOGUED,
+    CHOSEN,
+    HANDED,
+    OVERRULED,
+    OVERRULES_UNTIL,
+    Told,
+    editor_of,
+    note,
+)
 from wbapp.edits.records import (
     ELSEWHERE,
     FORMAT_VERSION,
@@ -35,6 +43,7 @@ from wbapp.edits.records import (
     Records,
     last_time,
     record_in,
+    spelt,
 )
 from wbapp.errors import StoreError
 from wbapp.estimators.estimate import Estimate
@@ -55,7 +64,7 @@ class Line(NamedTuple):
 
 
 def copy_named(name: str) -> str:
-    return hashlib.sha256(ascii(unicodedata.normalize("NFC", name)).encode()).hexdigest()[:8]
+    return hashlib.sha256(ascii(spelt(name)).encode()).hexdigest()[:8]
 
 
 def lines_in(stored: dict[str, Any]) -> list[Line]:
@@ -110,14 +119,14 @@ def _fields_of(lines: list[Line], upgrade: int) -> Fields:
         choices += [(field, record)] if field.startswith(CHOSEN) else []
     last = lines[-1].record
     decided = last_time({field: held[field] for field in BALANCE_FIELDS if field in held})
-    notes: dict[str, object] = {NAME: unicodedata.normalize("NFC", lines[-1].name)}
+    notes: dict[str, object] = {NAME: spelt(lines[-1].name)}
     if not decided and is_decided_here(decision_of(held)):  # Migrated edits were dated 0.
         notes[OVERRULES_UNTIL] = decided = upgrade
     for field, record in choices:
         handed = (held[x].time for x in held if x.startswith(field.replace(CHOSEN, HANDED)))
         is_replaced = any(decided < each < held[field].time for each in handed)
         if (chosen := decode(field, record.value)) and record.time <= decided and not is_replaced:
-            notes[note(OVERRULED, field.split()[1], chosen.numbers)] = True
+            notes[note(OVERRULED, editor_of(field), chosen.numbers)] = True
     held |= {field: last._replace(value=encode(field, value)) for field, value in notes.items()}
     stand_ins = [line.record for line in lines if line.field == "stand_in"]
     with suppress(*DAMAGE):  # It is made anew if the photo is still there.

@@ -2,10 +2,9 @@
 
 from itertools import pairwise
 
-import numpy as np
 import pyqtgraph as pg
 
-from wbapp.colour.chromaticity import UNSEEN, chromaticity_to_light
+from wbapp.colour.chromaticity import chromaticity_to_light, is_visible
 from wbapp.colour.lights import rgb_to_rg
 from wbapp.resolving.result import Result
 
@@ -32,7 +31,7 @@ class Pulls:
             stroke.clear()
         if result and not result.analysis.estimate.note:
             for name, ends in zip(_COLOURS, pairwise(result.way), strict=True):
-                if np.linalg.norm((ends[1] - ends[0]) / UNSEEN) > 1:
+                if is_visible(ends[1] - ends[0]):
                     lights = [chromaticity_to_light(each, result.analysis.camera) for each in ends]
                     shown[name] = self.strokes[name]
                     shown[name].setData(*rgb_to_rg(lights).T)
