@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF
 
+import wbapp
 from tests.editors.test_their_balances import written
 from tests.files import CAMERA, digests, photo, write_image
 from tests.shoot.test_mixed import write_mixed
@@ -40,6 +41,8 @@ def test_a_day_of_500_frames_is_handed_off_in_fifteen_actions(start, tmp_path):
         wanted[shoot_frame(path, frame, kelvin, seconds, as_shot=light_of(kelvin))] = (
             1e6 / kelvin + misleads
         )
+    with wbapp.open(tmp_path):  # Into the cache, or the waits below would time the estimating.
+        pass
     user, actions = start(tmp_path), ["Open"]
     review, bar = user.window.review, user.window.review_bar
 
